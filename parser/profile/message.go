@@ -1,0 +1,66 @@
+package profile
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Message is something to tell the user, in no language yet: a warning, a
+// reason, or (as an error) a refusal. web/locale holds the wording under ID.
+type Message struct {
+	Code string `json:"code"`
+	// Text is the sentence, filled in by web/locale on the way out.
+	Text    string            `json:"message,omitempty"`
+	Variant string            `json:"variant,omitempty"`
+	Args    map[string]string `json:"args,omitempty"`
+	// Terms are arguments that need translating themselves, as catalog ids.
+	Terms map[string]string `json:"terms,omitempty"`
+}
+
+// Term is the catalog id of a word used as an argument, such as "class.matmul".
+type Term string
+
+// Say makes a Message from its id ("code" or "code.variant") and name, value
+// pairs. Values print as fmt.Sprint does, so a Time brings its unit.
+func Say(id string, pairs ...any) Message {
+	var m Message
+	m.Code, m.Variant, _ = strings.Cut(id, ".")
+	put := func(into *map[string]string, name, value any) {
+		if *into == nil {
+			*into = map[string]string{}
+		}
+		(*into)[fmt.Sprint(name)] = fmt.Sprint(value)
+	}
+	for pair := range slices.Chunk(pairs, 2) {
+		if _, isTerm := pair[1].(Term); isTerm {
+			put(&m.Terms, pair[0], pair[1])
+		} else {
+			put(&m.Args, pair[0], pair[1])
+		}
+	}
+	return m
+}
+
+// ID is the message's key in the catalogs.
+func (m Message) ID() string {
+	if m.Variant == "" {
+		return m.Code
+	}
+	return m.Code + "." + m.Variant
+}
+
+// IsZero reports whether there is nothing to say.
+func (m Message) IsZero() bool { return m.Code == "" }
+
+// Error gives the untranslated form, for logs and tests.
+func (m Message) Error() string {
+	parts := []string{m.ID()}
+	for _, values := range []map[string]string{m.Args, m.Terms} {
+		for _, name := range slices.Sorted(maps.Keys(values)) {
+			parts = append(parts, fmt.Sprintf("%s=%q", name, values[name]))
+		}
+	}
+	return strings.Join(parts, " ")
+}
