@@ -17,6 +17,8 @@ type Message struct {
 	Args    map[string]string `json:"args,omitempty"`
 	// Terms are arguments that need translating themselves, as catalog ids.
 	Terms map[string]string `json:"terms,omitempty"`
+	// Ranks lists the ranks that raised a warning, in a dataset of several.
+	Ranks []int `json:"ranks,omitempty"`
 }
 
 // Term is the catalog id of a word used as an argument, such as "class.matmul".
