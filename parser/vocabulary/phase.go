@@ -1,0 +1,5 @@
+package vocabulary
+
+import "stepscope/parser/profile"
+
+func labelPhase(*profile.Rank, *profile.Symbol) {}

@@ -1,0 +1,5 @@
+package vocabulary
+
+import "stepscope/parser/profile"
+
+func labelWork(*profile.Rank, *profile.Symbol) {}
