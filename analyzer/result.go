@@ -12,6 +12,7 @@ import (
 	"stepscope/analyzer/ranks"
 	"stepscope/analyzer/replay"
 	"stepscope/analyzer/steps"
+	"stepscope/analyzer/sweep"
 	"stepscope/parser/profile"
 )
 
@@ -67,6 +68,8 @@ type Result struct {
 	Cluster   ranks.Result       `json:"cluster"`
 	Experts   *kernels.Imbalance `json:"expert_imbalance,omitempty"`
 	Ranks     []*Rank            `json:"ranks"`
+	// Service is the benchmark result that lay beside the capture.
+	Service *sweep.Service `json:"service,omitempty"`
 	Advice
 	// Warnings holds those of every rank too.
 	Warnings []profile.Message `json:"warnings"`

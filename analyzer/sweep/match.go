@@ -1,0 +1,93 @@
+package sweep
+
+import (
+	"path"
+	"slices"
+)
+
+// pairRuns pairs runs that alone share a key, trying keys from strict to loose.
+// Runs that stay ambiguous are not compared.
+func pairRuns(before, after []Run) [][2]Run {
+	var pairs [][2]Run
+	before, after = slices.Clone(before), slices.Clone(after)
+	for _, key := range []func(Run) any{
+		func(r Run) any { return [...]any{r.Tool, r.Labels, path.Base(r.Name)} },
+		func(r Run) any { return [...]any{r.Tool, r.Labels} },
+		func(r Run) any { return [...]any{r.Tool, r.Labels.Model, r.Labels.Parallel} },
+		func(r Run) any { return [...]any{r.Tool, r.Labels.Model} },
+		func(r Run) any { return r.Tool },
+		func(Run) any { return nil },
+	} {
+		sides := map[any]*[2][]Run{}
+		for side, runs := range [...][]Run{before, after} {
+			for _, run := range runs {
+				if sides[key(run)] == nil {
+					sides[key(run)] = new([2][]Run)
+				}
+				sides[key(run)][side] = append(sides[key(run)][side], run)
+			}
+		}
+		paired := func(r Run) bool { return len(sides[key(r)][0]) == 1 && len(sides[key(r)][1]) == 1 }
+		for _, run := range before {
+			if paired(run) {
+				pairs = append(pairs, [2]Run{run, sides[key(run)][1][0]})
+			}
+		}
+		before, after = slices.DeleteFunc(before, paired), slices.DeleteFunc(after, paired)
+	}
+	return pairs
+}
+
+// setting is a load in full, whichever axis its curve has.
+type setting struct{ concurrency, rate float64 }
+
+func settingOf(p Point) setting {
+	// A table that leaves the rate out means an unlimited one.
+	return setting{ByConcurrency.Load(p), p.RequestRate.Value}
+}
+
+// candidate is a point of the later run that waits for its partner.
+type candidate struct {
+	workload Workload
+	point    Point
+	taken    bool
+}
+
+func matchPoints(before, after Run) []PointChange {
+	type exact struct {
+		setting
+		Workload
+	}
+	bySetting, byBoth := map[setting][]*candidate{}, map[exact][]*candidate{}
+	for _, curve := range after.Curves {
+		for _, p := range after.PointsOf(curve) {
+			c, key := &candidate{workload: curve.Workload, point: p}, exact{settingOf(p), curve.Workload}
+			bySetting[key.setting], byBoth[key] = append(bySetting[key.setting], c), append(byBoth[key], c)
+		}
+	}
+	changes := []PointChange{}
+	for _, curve := range before.Curves {
+		for _, p := range before.PointsOf(curve) {
+			partner := nearest(curve.Workload, byBoth[exact{settingOf(p), curve.Workload}])
+			if partner == nil {
+				partner = nearest(curve.Workload, bySetting[settingOf(p)])
+			}
+			if partner != nil {
+				partner.taken = true
+				change := ComparePoints(p, partner.point)
+				changes = append(changes, PointChange{curve.Workload, curve.Axis, curve.Axis.Spell(p), p, partner.point, change, change.Verdict()})
+			}
+		}
+	}
+	return changes
+}
+
+func nearest(workload Workload, candidates []*candidate) (best *candidate) {
+	least := 0.0
+	for _, c := range candidates {
+		if apart, same := distance(workload, c.workload, sameAnswer); same && !c.taken && (best == nil || apart < least) {
+			best, least = c, apart
+		}
+	}
+	return best
+}
