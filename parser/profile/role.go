@@ -21,6 +21,8 @@ const (
 	RoleStep         // marks a step
 	RoleFusedCollective
 	RolePointToPoint // a send or receive on the device
+	RoleConversion   // a kernel that only changes layout or data type
+	RoleExperts      // a kernel that runs the experts of a mixture
 )
 
 // Phase is the part of serving that a step belongs to.

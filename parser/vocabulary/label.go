@@ -6,11 +6,10 @@ import "stepscope/parser/profile"
 // Label completes a rank's symbols from their names: the type, short form and
 // class of device work, and the roles of host calls and markers.
 func Label(rank *profile.Rank) {
+	labelWork(rank)
 	for i := range rank.Symbols {
 		symbol := &rank.Symbols[i]
-		if symbol.Kind.IsWork() {
-			labelWork(rank, symbol)
-		} else {
+		if !symbol.Kind.IsWork() {
 			labelHost(rank, symbol)
 		}
 		if symbol.Type == 0 {

@@ -1,5 +1,177 @@
 package vocabulary
 
-import "stepscope/parser/profile"
+import (
+	"sync"
 
-func labelWork(*profile.Rank, *profile.Symbol) {}
+	"stepscope/parser/profile"
+)
+
+var (
+	kernelGlossary    = glossaryOf(kernelRules)
+	compiledGlossary  = glossaryOf(compiledRules)
+	operationGlossary = sync.OnceValue(func() *glossary {
+		return newGlossary(len(operations), func(i int) string { return operations[i].terms })
+	})
+)
+
+func glossaryOf(rules []rule) func() *glossary {
+	return sync.OnceValue(func() *glossary {
+		return newGlossary(len(rules), func(i int) string { return rules[i].terms })
+	})
+}
+
+// meaning is what a kernel type's name says.
+type meaning struct {
+	short profile.StringID
+	class profile.Class
+	role  profile.Role
+	hint  hint
+	known bool
+}
+
+func ruleFor(name kernelName) rule {
+	rules, terms := kernelRules, kernelGlossary
+	if hasAnyPrefix(name.subject, compiledPrefixes) {
+		rules, terms = compiledRules, compiledGlossary
+	}
+	if entry := terms().find(name.subject); entry != noEntry {
+		return rules[entry]
+	}
+	// Arguments may suggest a class, but are too weak to move time to another bucket.
+	if entry := terms().find(name.arguments); entry != noEntry && !isBucket(rules[entry].class) {
+		return rule{class: rules[entry].class}
+	}
+	return rule{}
+}
+
+// isBucket reports whether a class is a bucket of its own and not part of compute.
+func isBucket(class profile.Class) bool {
+	return class == profile.ClassCommunication || class == profile.ClassCopy
+}
+
+// labelWork gives all device work its type, short form and class, and corrects
+// the kind of kernels that really communicate or copy. Afterwards the class is
+// communication exactly for collectives, and copy exactly for copies.
+func labelWork(rank *profile.Rank) {
+	for i := range rank.Symbols {
+		if symbol := &rank.Symbols[i]; symbol.Kind.IsWork() && symbol.Type == 0 {
+			symbol.Type = symbol.Name
+			if rank.Vendor == profile.Ascend && symbol.Kind != profile.KindCopy {
+				symbol.Type = rank.Intern(ascendType(rank.Text(symbol.Name)))
+			}
+		}
+	}
+	meanings := make([]meaning, rank.Strings.Len())
+	for i := range rank.Symbols {
+		symbol := &rank.Symbols[i]
+		if !symbol.Kind.IsWork() {
+			continue
+		}
+		of := &meanings[symbol.Type]
+		if !of.known {
+			*of = meaningOf(rank, symbol.Type)
+		}
+		of.apply(rank, symbol)
+	}
+	settleAmbiguous(rank, meanings)
+}
+
+func meaningOf(rank *profile.Rank, kernelType profile.StringID) meaning {
+	text := rank.Text(kernelType)
+	name := parseKernelName(text)
+	found := ruleFor(name)
+	of := meaning{short: kernelType, class: found.class, role: found.role, hint: found.hint, known: true}
+	if name.short != text {
+		of.short = rank.Intern(name.short)
+	}
+	return of
+}
+
+func (m *meaning) apply(rank *profile.Rank, symbol *profile.Symbol) {
+	symbol.Short = m.short
+	switch {
+	case symbol.Kind == profile.KindCopy || symbol.Kind == profile.KindKernel && m.class == profile.ClassCopy:
+		symbol.Kind, symbol.Class = profile.KindCopy, profile.ClassCopy
+	case symbol.Kind == profile.KindCollective || m.class == profile.ClassCommunication:
+		symbol.Kind, symbol.Class = profile.KindCollective, profile.ClassCommunication
+		if m.role == profile.RoleFusedCollective {
+			symbol.Role = m.role
+		}
+		labelOperation(rank, symbol)
+	default:
+		symbol.Class, symbol.Role = m.class, m.role
+	}
+}
+
+// labelOperation spells the operation one way, from what the reader found or else from the name.
+func labelOperation(rank *profile.Rank, symbol *profile.Symbol) {
+	for _, source := range [...]profile.StringID{symbol.Operation, symbol.Short, symbol.Name} {
+		entry := operationGlossary().find(rank.Text(source))
+		if entry == noEntry {
+			continue
+		}
+		symbol.Operation = rank.Intern(operations[entry].name)
+		if symbol.Role == profile.RoleNone {
+			symbol.Role = operations[entry].role
+		}
+		return
+	}
+}
+
+// settleAmbiguous reads top-k, sort and softmax kernels from their company.
+// Sampling runs once a step, so one that runs about as often as the experts
+// routes tokens to them. A softmax beside batched matmuls, in a capture with no
+// attention kernel, is unfused attention.
+func settleAmbiguous(rank *profile.Rank, meanings []meaning) {
+	var ambiguous, experts, attention, batched bool
+	for _, of := range meanings {
+		ambiguous = ambiguous || of.hint == hintSelection || of.hint == hintSoftmax
+		experts = experts || of.role == profile.RoleExperts
+		attention = attention || of.class == profile.ClassAttention
+		batched = batched || of.hint == hintBatchedMatmul
+	}
+	if !ambiguous {
+		return
+	}
+	var calls []int64
+	var expertCalls int64
+	if experts {
+		calls = callsByType(rank, len(meanings))
+		for kernelType, of := range meanings {
+			if of.role == profile.RoleExperts {
+				expertCalls = max(expertCalls, calls[kernelType])
+			}
+		}
+	}
+	// A layer has up to three expert matmuls for one routing.
+	const expertCallsPerRouting = 4
+	for i := range rank.Symbols {
+		symbol := &rank.Symbols[i]
+		if symbol.Class != profile.ClassSampling {
+			continue
+		}
+		switch of := meanings[symbol.Type]; {
+		case of.hint == hintSoftmax && batched && !attention:
+			symbol.Class = profile.ClassAttention
+		case of.hint != hintNone && expertCalls > 0 && calls[symbol.Type]*expertCallsPerRouting >= expertCalls:
+			symbol.Class = profile.ClassMoE
+		}
+	}
+}
+
+func callsByType(rank *profile.Rank, types int) []int64 {
+	bySymbol := make([]int64, len(rank.Symbols))
+	for _, symbol := range rank.Slices.Symbol {
+		bySymbol[symbol]++
+	}
+	for _, total := range rank.Totals {
+		bySymbol[total.Symbol] = max(bySymbol[total.Symbol], total.Count)
+	}
+	calls := make([]int64, types)
+	for i, count := range bySymbol {
+		if symbol := &rank.Symbols[i]; symbol.Kind.IsWork() {
+			calls[symbol.Type] += count
+		}
+	}
+	return calls
+}
