@@ -64,6 +64,25 @@ func (e *Event) ArgNumber(quotedKey string) (uint64, bool) {
 	return value, at > start && at-start <= maxDigits && !inLiteral[text[at]]
 }
 
+// Qualify makes the given arguments part of the event's site, if it has the
+// first of them. Site.Qualifiers gives them back.
+func (e *Event) Qualify(quotedKeys []string) {
+	for i, key := range quotedKeys {
+		value := e.Arg(key)
+		if i == 0 && value == nil {
+			return
+		}
+		e.Qualifier = append(append(e.Qualifier, value...), 0)
+	}
+}
+
+// Qualifiers returns the count values that Qualify added, empty where absent.
+func (s *Site) Qualifiers(count int) []string {
+	values := make([]string, count)
+	copy(values, strings.Split(s.Qualifier, "\x00"))
+	return values
+}
+
 // paddedArgs reaches past Args into the text that it is part of.
 func (e *Event) paddedArgs() []byte { return e.Args[:cap(e.Args)] }
 

@@ -12,6 +12,8 @@ const (
 	DCU    Vendor = "dcu"
 	ROCm   Vendor = "rocm"
 	CUDA   Vendor = "cuda"
+	// UnknownVendor is for a trace that names no device and calls none.
+	UnknownVendor Vendor = "unknown"
 )
 
 // Rank is one device and the host process that drives it. Times are on the
