@@ -5,7 +5,9 @@ import (
 	"encoding/csv"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
@@ -117,7 +119,7 @@ func bind(row []string, columns []Column) ([]place, bool) {
 			}
 			found := false
 			for _, name := range column.Names {
-				if places[i], found = locate(parseHeading(name), column.Unit != 0, headings); found {
+				if places[i], found = locate(parseName(name), column.Unit != 0, headings); found {
 					break
 				}
 			}
@@ -138,7 +140,8 @@ type header struct {
 	line, end int
 }
 
-func findHeader(head []byte, columns []Column) (header, bool) {
+// findHeader also returns the kind of table that the header belongs to, or -1.
+func findHeader(head []byte, kinds ...[]Column) (header, int) {
 	var h header
 	for line := range bytes.Lines(head) {
 		h.line, h.end = h.line+1, h.end+len(line)
@@ -146,38 +149,58 @@ func findHeader(head []byte, columns []Column) (header, bool) {
 			break
 		}
 		line = bytes.TrimLeft(bytes.TrimRight(line, "\r\n "), "#")
-		if bytes.ContainsAny(line, "\r\x00") || !mentionsRequired(line, columns) {
+		if bytes.ContainsAny(line, "\r\x00") {
 			continue
 		}
-		for _, h.separator = range separators {
-			cells, err := newCSV(bytes.NewReader(line), h.separator).Read()
-			if err != nil || len(cells) < 2 {
-				continue
-			}
-			if places, ok := bind(cells, columns); ok {
-				h.cells, h.places = cells, places
-				return h, true
+		folded := foldLine(string(line))
+		for kind, columns := range kinds {
+			if mentionsRequired(folded, columns) && h.split(line, columns) {
+				return h, kind
 			}
 		}
 	}
-	return header{}, false
+	return header{}, -1
 }
 
-// mentionsRequired cheaply rules out most lines of files that are no tables.
-func mentionsRequired(line []byte, columns []Column) bool {
-	for _, column := range columns {
-		if !column.Required {
+// split tries each separator on a line that may be the header.
+func (h *header) split(line []byte, columns []Column) bool {
+	for _, h.separator = range separators {
+		cells, err := newCSV(bytes.NewReader(line), h.separator).Read()
+		if err != nil || len(cells) < 2 {
 			continue
 		}
-		text := fold(norm.NFKC.String(string(line)))
-		for _, name := range column.Names {
-			if strings.Contains(text, parseHeading(name).stem) {
-				return true
-			}
+		if places, ok := bind(cells, columns); ok {
+			h.cells, h.places = cells, places
+			return true
 		}
-		return false
+	}
+	return false
+}
+
+func foldLine(line string) string { return fold(norm.NFKC.String(line)) }
+
+// mentionsRequired cheaply rules out most lines of files that are no tables.
+func mentionsRequired(foldedLine string, columns []Column) bool {
+	for _, column := range columns {
+		mentioned := func(name string) bool { return strings.Contains(foldedLine, parseName(name).stem) }
+		if column.Required && !slices.ContainsFunc(column.Names, mentioned) {
+			return false
+		}
 	}
 	return true
+}
+
+// parsedNames remembers the names that callers ask for, which are few and fixed.
+var parsedNames sync.Map
+
+func parseName(name string) heading {
+	known, _ := parsedNames.Load(name)
+	parsed, ok := known.(heading)
+	if !ok {
+		parsed = parseHeading(name)
+		parsedNames.Store(name, parsed)
+	}
+	return parsed
 }
 
 func newCSV(in io.Reader, separator rune) *csv.Reader {

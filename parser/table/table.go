@@ -41,10 +41,13 @@ type Reader struct {
 	header  header
 	width   int
 	input   *meter
+	rest    io.Reader
 	csv     *csv.Reader
 	row     []string
 	line    int
 	mark    decimalMark
+	// continues is set on a block of a table that is not its last.
+	continues bool
 
 	err, cellErr          error
 	cutLine               int
@@ -59,9 +62,15 @@ func Decode(in io.Reader) io.Reader {
 // Matches reports whether the first bytes of a file hold a header with every
 // required column.
 func Matches(head []byte, columns []Column) bool {
+	return Identify(head, columns) == 0
+}
+
+// Identify returns which of several kinds of table the first bytes of a file
+// hold, or -1. The first kind that fits the earliest header wins.
+func Identify(head []byte, kinds ...[]Column) int {
 	text, _ := io.ReadAll(io.LimitReader(Decode(bytes.NewReader(head)), headSize))
-	_, ok := findHeader(text, columns)
-	return ok
+	_, kind := findHeader(text, kinds...)
+	return kind
 }
 
 // Open finds the header row. The file's name is used in messages only.
@@ -69,14 +78,14 @@ func Open(in io.Reader, file string, columns []Column) (*Reader, error) {
 	input := &meter{in: Decode(in)}
 	buffered := bufio.NewReaderSize(input, headSize)
 	head, _ := buffered.Peek(headSize) // the meter repeats a read error
-	found, ok := findHeader(head, columns)
-	if !ok {
+	found, kind := findHeader(head, columns)
+	if kind < 0 {
 		if input.err != nil && !isEnd(input.err) {
 			return nil, input.err
 		}
 		return nil, profile.Say("table.no_header", "file", file, "columns", requiredNames(columns))
 	}
-	r := &Reader{file: file, columns: columns, input: input}
+	r := &Reader{file: file, columns: columns, input: input, rest: buffered}
 	r.useHeader(found)
 	r.learnDecimalMarks(head[found.end:])
 	_, _ = buffered.Discard(found.end) // cannot fail: these bytes were peeked
@@ -164,7 +173,7 @@ func (r *Reader) looksLikeHeader(first string) bool {
 // rebind adopts a repeated header, whose columns may be in another order when
 // files were joined.
 func (r *Reader) rebind() bool {
-	if !mentionsRequired([]byte(strings.Join(r.row, ",")), r.columns) {
+	if !mentionsRequired(foldLine(strings.Join(r.row, ",")), r.columns) {
 		return false
 	}
 	places, ok := bind(r.row, r.columns)
@@ -178,7 +187,7 @@ func (r *Reader) rebind() bool {
 
 // reject records lines that make no row: the file was cut if they are its last.
 func (r *Reader) reject(lines int) {
-	if r.input.err != nil && r.csv.InputOffset()+int64(r.header.end) == r.input.size && (r.input.last != '\n' || lines > 1) {
+	if !r.continues && r.input.err != nil && r.csv.InputOffset()+int64(r.header.end) == r.input.size && (r.input.last != '\n' || lines > 1) {
 		r.cutLine = r.line
 		return
 	}
@@ -201,6 +210,9 @@ func (r *Reader) Line() int { return r.line }
 
 // Headings are the cells of the header row.
 func (r *Reader) Headings() []string { return r.header.cells[:r.width] }
+
+// Cells are the cells of the current row as written, one per heading.
+func (r *Reader) Cells() []string { return r.row[:r.width] }
 
 // Err is what stopped Next before the end of the file, or nil.
 func (r *Reader) Err() error {
