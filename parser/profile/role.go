@@ -20,9 +20,22 @@ const (
 	RoleTraining     // backward pass or optimiser
 	RoleStep         // marks a step
 	RoleFusedCollective
-	RolePointToPoint // a send or receive on the device
+	RolePointToPoint // a send or receive on the device, or a send on the host
 	RoleConversion   // a kernel that only changes layout or data type
 	RoleExperts      // a kernel that runs the experts of a mixture
+)
+
+// Marker is the kind of a step marker. Of two kinds, the earlier is the better guide.
+type Marker uint8
+
+// The marker kinds.
+const (
+	MarkerNone     Marker = iota
+	MarkerEngine          // written by the serving engine, with the batch's contents
+	MarkerScope           // the first of the engine's optional scopes
+	MarkerFrame           // a call of execute_model
+	MarkerProfiler        // the profiler's schedule, which may span many passes
+	MarkerEmpty           // an engine step without requests
 )
 
 // Phase is the part of serving that a step belongs to.

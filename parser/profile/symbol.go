@@ -26,6 +26,8 @@ type Symbol struct {
 	// attention kernel say about the step.
 	Tokens, Requests int32
 	Phase            Phase
+	// Marker tells step markers (RoleStep) apart.
+	Marker Marker
 
 	Kind  Kind
 	Class Class
