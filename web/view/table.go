@@ -1,0 +1,103 @@
+package view
+
+import (
+	"strconv"
+
+	"github.com/a-h/templ"
+
+	"stepscope/parser/profile"
+	"stepscope/web/chart"
+	"stepscope/web/locale"
+)
+
+// Table is a component. The browser sorts and searches it, so keep it to a
+// thousand rows or so.
+type Table struct {
+	// ID names the table in the URL. Without one it cannot be sorted.
+	ID      string
+	Columns []Column
+	Rows    [][]Cell
+	Search  bool
+	// Limit folds away the rows after it, behind "Show all".
+	Limit int
+}
+
+// Column is a table's heading.
+type Column struct {
+	Label, Help string
+	// Numeric aligns right and sorts by Cell.Value.
+	Numeric bool
+	// Name marks the one column of long names, which are cut to fit.
+	Name bool
+}
+
+// Cell is one value of a Table.
+type Cell struct {
+	Text  string
+	Value profile.Optional[float64]
+	// Tip shows on hover and is searched too: give a short name's full form here.
+	Tip, Href string
+	// Paint puts a swatch before the text, or colours the Meter.
+	Paint chart.Paint
+	// Meter draws Value, a share from 0 to 100, beside the text.
+	Meter bool
+	Tone  Tone
+	// Content replaces the text.
+	Content templ.Component
+}
+
+// TextCell holds plain text.
+func TextCell(text string) Cell { return Cell{Text: text} }
+
+// NumberCell holds a figure and its spelling.
+func NumberCell(value float64, text string) Cell { return Cell{Text: text, Value: profile.Some(value)} }
+
+// CountCell holds a whole number.
+func CountCell[T ~int | ~int64](n T) Cell { return NumberCell(float64(n), locale.Count(n)) }
+
+// TimeCell holds a duration.
+func TimeCell(time profile.Time) Cell { return NumberCell(float64(time), time.String()) }
+
+// BytesCell holds a size.
+func BytesCell(size int64) Cell { return NumberCell(float64(size), locale.Bytes(size)) }
+
+// PercentCell holds a share from 0 to 100.
+func PercentCell(share float64) Cell { return NumberCell(share, locale.Percent(share)) }
+
+// ShareCell is a PercentCell with a meter.
+func ShareCell(share float64, paint chart.Paint) Cell {
+	cell := PercentCell(share)
+	cell.Meter, cell.Paint = true, paint
+	return cell
+}
+
+// MaybeCell holds a figure that may be unknown.
+func MaybeCell[T any](figure profile.Optional[T], cell func(T) Cell) Cell {
+	if !figure.Known {
+		return TextCell(locale.Absent)
+	}
+	return cell(figure.Value)
+}
+
+// Linked returns the cell as a link.
+func (c Cell) Linked(href string) Cell {
+	c.Href = href
+	return c
+}
+
+func (c Cell) attributes(column Column) (attributes templ.OrderedAttributes) {
+	add := func(name, value string) {
+		if value != "" {
+			attributes = append(attributes, templ.KeyValue[string, any]{Key: name, Value: value})
+		}
+	}
+	add("class", templ.Classes(templ.KV("number", column.Numeric), templ.KV("name", column.Name), templ.KV(string(c.Tone), c.Tone != "")).String())
+	if c.Value.Known {
+		add("data-value", strconv.FormatFloat(c.Value.Value, 'g', -1, 64))
+	}
+	if column.Name && c.Tip == "" {
+		c.Tip = c.Text
+	}
+	add("data-tip", c.Tip)
+	return attributes
+}
