@@ -104,9 +104,8 @@ func Build(rank *profile.Rank) *Index {
 	profile.Each(len(layouts), func(i int) { layouts[i].scatter(index.Order, index.rowsOf(*bands[i])) })
 	profile.Each(len(index.Rows), func(i int) { index.track(rank, i).summarise() })
 
-	index.SampleBounds = boundsOf(len(rank.Samples.Value), func(i int) float64 { return rank.Samples.Value[i] })
-	index.AllocatedBounds = boundsOf(len(rank.Memory), func(i int) float64 { return float64(rank.Memory[i].Allocated) })
-	index.ReservedBounds = boundsOf(len(rank.Memory), func(i int) float64 { return float64(rank.Memory[i].Reserved) })
+	samples, allocated, reserved := index.columnsOf(rank)
+	index.SampleBounds, index.AllocatedBounds, index.ReservedBounds = samples.summarise(), allocated.summarise(), reserved.summarise()
 	return index
 }
 

@@ -109,7 +109,11 @@ func typeOf(symbol *profile.Symbol) profile.StringID { return cmp.Or(symbol.Type
 
 // groupByOperator returns the operator lanes and the work on each, by start.
 func groupByOperator(rank *profile.Rank) ([]Operator, [][]profile.SliceID) {
-	totals := totalsByType(rank, tallySymbols(rank, rank.Work))
+	tallies := make([]tally, len(rank.Symbols))
+	for _, id := range rank.Work {
+		tallies[rank.Slices.Symbol[id]].add(rank.Slices.Dur[id], 1)
+	}
+	totals := totalsByType(rank, tallies)
 	operators := make([]Operator, min(len(totals), operatorLanes))
 	counts := make([]int, len(operators))
 	laneOfType := make([]int32, rank.Strings.Len())
@@ -139,15 +143,7 @@ type tally struct {
 	symbol profile.SymbolID
 }
 
-func tallySymbols(rank *profile.Rank, ids []profile.SliceID) []tally {
-	tallies := make([]tally, len(rank.Symbols))
-	for _, id := range ids {
-		one := &tallies[rank.Slices.Symbol[id]]
-		one.time += rank.Slices.Dur[id]
-		one.count++
-	}
-	return tallies
-}
+func (t *tally) add(time profile.Time, count int) { t.time, t.count = t.time+time, t.count+count }
 
 // totalsByType merges tallies, which are indexed by symbol, most time first.
 func totalsByType(rank *profile.Rank, tallies []tally) []tally {
@@ -162,8 +158,7 @@ func totalsByType(rank *profile.Rank, tallies []tally) []tally {
 			totals = append(totals, tally{symbol: profile.SymbolID(symbol)})
 			*position = int32(len(totals))
 		}
-		totals[*position-1].time += one.time
-		totals[*position-1].count += one.count
+		totals[*position-1].add(one.time, one.count)
 	}
 	slices.SortFunc(totals, func(a, b tally) int {
 		if a.time != b.time {

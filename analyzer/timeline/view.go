@@ -2,6 +2,7 @@ package timeline
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"stepscope/analyzer/breakdown"
 	"stepscope/analyzer/idle"
@@ -22,4 +23,5 @@ type View struct {
 	// The causes depend on the other ranks, so they cannot be in the Index.
 	causesOnce   sync.Once
 	causesBefore []breakdown.CauseTimes
+	lastMatch    atomic.Pointer[Match]
 }

@@ -1,0 +1,102 @@
+package timeline
+
+import (
+	"bytes"
+	"slices"
+
+	"stepscope/parser/profile"
+)
+
+// Query picks slices by what they are. Its parts must all hold.
+type Query struct {
+	// Classes keeps device work of these classes, and leaves the host alone.
+	Classes []profile.Class
+	// Names keeps slices with one of these names or types. The host is left
+	// alone unless one of its slices has such a name, and so is the device if
+	// only the host has.
+	Names []string
+	// Text keeps slices whose name or type contains it, in any letter case.
+	Text string
+}
+
+func (q Query) equal(other Query) bool {
+	return q.Text == other.Text && slices.Equal(q.Classes, other.Classes) && slices.Equal(q.Names, other.Names)
+}
+
+// Match is a Query decided for every symbol of a rank. A nil Match keeps everything.
+type Match struct {
+	query            Query
+	symbols          []bool
+	onHost, onDevice bool
+}
+
+func (m *Match) appliesTo(lane *profile.Lane) bool {
+	switch {
+	case m == nil:
+		return false
+	case lane.Kind.OnHost():
+		return m.onHost
+	}
+	return m.onDevice
+}
+
+// Match decides a query. The last answer is kept, since every pan asks again.
+func (v *View) Match(query Query) *Match {
+	if query.equal(Query{}) {
+		return nil
+	}
+	if last := v.lastMatch.Load(); last != nil && last.query.equal(query) {
+		return last
+	}
+	match := newMatch(v.Rank, query)
+	v.lastMatch.Store(match)
+	return match
+}
+
+func newMatch(rank *profile.Rank, query Query) *Match {
+	named := symbolsWith(rank, func(text []byte) bool {
+		return slices.ContainsFunc(query.Names, func(name string) bool { return name == string(text) })
+	})
+	var hostNamed, deviceNamed bool
+	for i, is := range named {
+		hostNamed = hostNamed || is && isHost(rank.Symbols[i].Kind)
+		deviceNamed = deviceNamed || is && !isHost(rank.Symbols[i].Kind)
+	}
+	deviceNamed = deviceNamed || len(query.Names) > 0 && !hostNamed
+
+	wanted := bytes.ToLower([]byte(query.Text))
+	symbols := symbolsWith(rank, func(text []byte) bool { return len(wanted) == 0 || bytes.Contains(bytes.ToLower(text), wanted) })
+	for i := range symbols {
+		symbol := &rank.Symbols[i]
+		if isHost(symbol.Kind) {
+			symbols[i] = symbols[i] && (named[i] || !hostNamed)
+			continue
+		}
+		inClass := len(query.Classes) == 0 || symbol.Kind.IsWork() && slices.Contains(query.Classes, symbol.Class)
+		symbols[i] = symbols[i] && inClass && (named[i] || !deviceNamed)
+	}
+	return &Match{
+		query: query, symbols: symbols,
+		onHost: hostNamed || query.Text != "", onDevice: deviceNamed || query.Text != "" || len(query.Classes) > 0,
+	}
+}
+
+func isHost(kind profile.Kind) bool { return kind < profile.KindKernel }
+
+// symbolsWith tells for each symbol whether any of its names passes the test,
+// which sees each distinct name once.
+func symbolsWith(rank *profile.Rank, test func(text []byte) bool) []bool {
+	verdicts := make([]profile.Optional[bool], rank.Strings.Len())
+	passes := func(id profile.StringID) bool {
+		if !verdicts[id].Known {
+			verdicts[id] = profile.Some(test(rank.Strings.Bytes(id)))
+		}
+		return verdicts[id].Value
+	}
+	passing := make([]bool, len(rank.Symbols))
+	for i := range rank.Symbols {
+		symbol := &rank.Symbols[i]
+		passing[i] = passes(symbol.Name) || passes(symbol.Type) || passes(symbol.Short)
+	}
+	return passing
+}
