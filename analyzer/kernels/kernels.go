@@ -1,8 +1,14 @@
 // Package kernels attributes time to classes, kernels and host operators, and
 // says what limits each kernel.
+//
+// Its totals are sums of durations, so work that overlaps counts in each of its
+// rows. Shares of the wall come from package breakdown.
 package kernels
 
 import (
+	"cmp"
+	"slices"
+
 	"stepscope/analyzer/steps"
 	"stepscope/parser/profile"
 )
@@ -10,16 +16,41 @@ import (
 // Stat sums up the calls of one kernel type, class or host operator.
 type Stat struct {
 	// Name is the symbol's Type; Short is given where it differs.
-	Name  string                         `json:"name"`
-	Short string                         `json:"short,omitempty"`
-	Class profile.Class                  `json:"class"`
+	Name  string        `json:"name"`
+	Short string        `json:"short,omitempty"`
+	Class profile.Class `json:"class"`
+	Kind  profile.Kind  `json:"kind"`
+	// Fused marks a collective that also computes, such as MoE dispatch.
+	Fused bool `json:"fused,omitzero"`
+	// Inputs and InputTypes are given in lists by shape.
+	Inputs     string `json:"inputs,omitempty"`
+	InputTypes string `json:"input_types,omitempty"`
+
 	Count int64                          `json:"count"`
 	Total profile.Time                   `json:"total_us"`
 	Mean  profile.Time                   `json:"mean_us"`
+	P25   profile.Optional[profile.Time] `json:"-"`
 	P50   profile.Optional[profile.Time] `json:"p50_us,omitzero"`
+	P75   profile.Optional[profile.Time] `json:"-"`
 	P95   profile.Optional[profile.Time] `json:"p95_us,omitzero"`
 	Max   profile.Optional[profile.Time] `json:"max_us,omitzero"`
-	Self  profile.Optional[profile.Time] `json:"self_us,omitzero"`
+	// Self is a host call's time outside the calls nested in it, and Device the
+	// device time that it and they launched. Only Attribute gives Device.
+	Self   profile.Optional[profile.Time] `json:"self_us,omitzero"`
+	Device profile.Optional[profile.Time] `json:"device_us,omitzero"`
+	// Longest is the longest call. It is zero without a timeline.
+	Longest profile.Span `json:"-"`
+}
+
+// Label is the name to show.
+func (s *Stat) Label() string { return cmp.Or(s.Short, s.Name) }
+
+// Sum adds up the totals.
+func Sum(stats []Stat) (total profile.Time) {
+	for i := range stats {
+		total += stats[i].Total
+	}
+	return total
 }
 
 // PhaseStats holds counts and totals over the typical steps of one phase.
@@ -32,23 +63,66 @@ type PhaseStats struct {
 // Result is a rank's attribution. Every list is longest first.
 type Result struct {
 	// Kernels holds all device work: collectives and copies too.
-	Kernels   []Stat `json:"kernels"`
-	Classes   []Stat `json:"classes"`
+	Kernels []Stat `json:"kernels"`
+	Classes []Stat `json:"classes"`
+	// Operators holds the host's operators, runtime calls and named ranges.
 	Operators []Stat `json:"operators,omitempty"`
 	// ByPhase is indexed by profile.Phase.
 	ByPhase [profile.PhaseCount]PhaseStats `json:"-"`
+	Limits  Limits                         `json:"kernel_limits,omitzero"`
 }
 
-// Options hold the peak rates that the user has entered.
-type Options struct{}
+// Options hold the peak rates that the user has entered. Zero keeps the default.
+type Options struct {
+	// PeakTFLOPS is for 16-bit matrix arithmetic.
+	PeakTFLOPS float64 `json:"peak_tflops,omitzero"`
+	PeakGBps   float64 `json:"peak_gb_per_s,omitzero"`
+}
 
 // Summarise attributes a rank's time, from its Totals if it has no slices.
-func Summarise(*profile.Rank, []steps.Step, Options) Result {
-	return Result{Kernels: []Stat{}, Classes: []Stat{}}
+func Summarise(rank *profile.Rank, found []steps.Step, options Options) Result {
+	var result Result
+	device, host := selectAll(rank, Device), selectAll(rank, Host)
+	kernelTypes, operatorTypes := device.group(false), host.group(false)
+	result.Kernels, result.Classes = device.describe(kernelTypes)
+	result.Operators, _ = host.describe(operatorTypes)
+	result.Limits = findLimits(device, found, options)
+
+	starts := hostStarts(rank, found)
+	for phase := range profile.Phase(profile.PhaseCount) {
+		chosen := make([]bool, len(found))
+		stats := &result.ByPhase[phase]
+		for i := range found {
+			if chosen[i] = found[i].Phase == phase && found[i].Typical(); chosen[i] {
+				stats.Steps++
+			}
+		}
+		if stats.Steps > 0 && len(rank.Work) > 0 {
+			stats.Kernels = selectRuns(rank, Device, runsIn(rank, Device, deviceStarts(found), chosen)).totals(kernelTypes)
+			stats.Operators = selectRuns(rank, Host, runsIn(rank, Host, starts, chosen)).totals(operatorTypes)
+		}
+	}
+	return result
 }
 
-// Imbalance tells how unevenly the ranks' experts are loaded.
-type Imbalance struct{}
+// longestFirst orders rows by total. It sorts positions, since rows are large.
+func longestFirst[T any](rows []T, stat func(*T) *Stat) []T {
+	order := make([]int32, len(rows))
+	for i := range order {
+		order[i] = int32(i)
+	}
+	slices.SortFunc(order, func(i, j int32) int {
+		a, b := stat(&rows[i]), stat(&rows[j])
+		if a.Total != b.Total {
+			return cmp.Compare(b.Total, a.Total)
+		}
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Inputs, b.Inputs), cmp.Compare(i, j))
+	})
+	sorted := make([]T, len(rows))
+	for i, from := range order {
+		sorted[i] = rows[from]
+	}
+	return sorted
+}
 
-// ExpertImbalance compares the ranks with the given ids.
-func ExpertImbalance([]int, []*Result) *Imbalance { return nil }
+func itself(stat *Stat) *Stat { return stat }

@@ -92,7 +92,7 @@ func (d describer) describe(site chrometrace.Site) (profile.Lane, profile.Symbol
 			symbol.Kind, symbol.Operation, symbol.Group = profile.KindCollective, d.b.Intern(args[0]), d.b.Intern(args[1])
 			in, _ := strconv.ParseInt(args[3], 10, 56)
 			out, _ := strconv.ParseInt(args[4], 10, 56)
-			symbol.Bytes = max(in, out) * elementBytes(args[2])
+			symbol.Bytes = max(in, out) * int64(profile.ElementBits(args[2])/8)
 		}
 	}
 	return laneOf(site, is.lane), symbol, true
@@ -117,19 +117,4 @@ func laneOf(site chrometrace.Site, kind profile.LaneKind) profile.Lane {
 
 func describeCounter(site chrometrace.Site, series string) (profile.Counter, bool) {
 	return profile.Counter{Group: site.Name, Name: series}, true
-}
-
-// elementBytes returns 0 for a type that it does not know.
-func elementBytes(torchType string) int64 {
-	switch torchType {
-	case "Double", "Long":
-		return 8
-	case "Float", "Int":
-		return 4
-	case "BFloat16", "Half", "Short":
-		return 2
-	case "Byte", "Char", "Bool", "Float8_e4m3fn", "Float8_e4m3fnuz", "Float8_e5m2", "Float8_e5m2fnuz":
-		return 1
-	}
-	return 0
 }

@@ -23,6 +23,7 @@ const (
 	RolePointToPoint // a send or receive on the device, or a send on the host
 	RoleConversion   // a kernel that only changes layout or data type
 	RoleExperts      // a kernel that runs the experts of a mixture
+	RoleProduct      // a kernel whose whole job is the product of its operator's two matrices
 )
 
 // Marker is the kind of a step marker. Of two kinds, the earlier is the better guide.

@@ -55,10 +55,11 @@ var kernelRules = []rule{
 		topkforward bitmatrix finalizematmul epscatter epgather prereorder postreorder src2dst segindptr eplb`},
 
 	{class: profile.ClassElementwise, terms: `maxpool avgpool upsample nonzero maskedfill indexfill indexcopy`},
-	{class: profile.ClassMatmul, hint: hintBatchedMatmul, terms: `^batchmatmul bmm`},
-	{class: profile.ClassMatmul, terms: `matmul* gemm* sgemm* hgemm* dgemm* igemm* bgemm* gemv* cijk mm addmm mmad scaledmm nvjet xmma
-		wvsplitk* wvspltk* llmm splitkreduce marlin machete cublas* rocblas* hipblas* einsum ^linear$ ^ffn lora* bgmv sgmv
-		conv convolution convolve* scudnn winograd* fprop dgrad wgrad sp3asm*`},
+	{class: profile.ClassMatmul, terms: `postgsu* splitkreduce reducesplitk conv convolution convolve* scudnn winograd* igemm fprop dgrad wgrad
+		sp3asm* einsum ^ffn lora* bgmv sgmv`},
+	{class: profile.ClassMatmul, role: profile.RoleProduct, hint: hintBatchedMatmul, terms: `^batchmatmul bmm`},
+	{class: profile.ClassMatmul, role: profile.RoleProduct, terms: `matmul* gemm* sgemm* hgemm* dgemm* bgemm* gemv* cijk mm addmm mmad nvjet
+		xmma wvsplitk* wvspltk* llmm marlin machete cublas* rocblas* hipblas* ^linear$`},
 	{class: profile.ClassRope, terms: `rope mrope rotary*`},
 	{class: profile.ClassNorm, terms: `norm rmsnorm* layernorm* batchnorm* groupnorm* instancenorm* qknorm bn rowwisemoments gammabeta`},
 	{class: profile.ClassActivation, terms: `actandmul activation swiglu* geglu reglu glu silu swish gelu* fastgelu relu leakyrelu elu
