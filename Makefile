@@ -3,7 +3,7 @@ BUILD = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSI
 PLATFORMS = linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64
 FUZZTIME ?= 5m
 
-.PHONY: build test race lint lint-go lint-web generate samples fuzz dist
+.PHONY: build test race lint lint-go lint-web format-web generate samples fuzz dist
 
 build:
 	$(BUILD) -o stepscope ./cmd/stepscope
@@ -21,6 +21,16 @@ lint-go:
 	go tool templ generate -check -log-level warn
 	go vet ./...
 	golangci-lint run ./...
+
+lint-web: web/node_modules
+	cd web && npx biome ci --error-on-warnings && npx tsc
+
+format-web: web/node_modules
+	cd web && npx biome check --write
+
+web/node_modules: web/package-lock.json
+	cd web && npm ci --no-audit --no-fund
+	touch $@
 
 generate:
 	go tool templ generate

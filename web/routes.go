@@ -1,0 +1,21 @@
+package web
+
+import "github.com/go-chi/chi/v5"
+
+// routes registers the areas, in the order of the step bar.
+func (s *Server) routes(r chi.Router) {
+	// Import and Overview
+
+	// Steps, Idle and Ranks
+
+	// Kernels, Memory and Attribution
+
+	// Timeline
+
+	// Actions
+
+	// Compare, sweeps and reports
+
+	// Manual
+	manualRoutes(r)
+}
