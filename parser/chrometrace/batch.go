@@ -69,12 +69,12 @@ func (p *parser) event(e *Event, at int) {
 		p.batch.metadata = append(p.batch.metadata, metadataOf(e))
 		return
 	}
-	if !e.timed {
+	if e.timed && p.dialect.Inspect != nil {
+		p.dialect.Inspect(e)
+	}
+	if !e.timed || e.Damaged {
 		p.repair(brokenEvent, at, 1)
 		return
-	}
-	if p.dialect.Inspect != nil {
-		p.dialect.Inspect(e)
 	}
 	if e.Capture {
 		p.batch.captured = append(p.batch.captured, Captured{Ts: e.Ts, Args: bytes.Clone(e.Args)})

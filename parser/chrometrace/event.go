@@ -26,6 +26,8 @@ type Event struct {
 	Qualifier []byte
 	// Drop leaves the event out. A dropped slice is not counted.
 	Drop bool
+	// Damaged leaves it out too, and counts it as a repair.
+	Damaged bool
 	// Capture also hands the event back in Trace.Captured.
 	Capture bool
 

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"stepscope/parser/profile"
+	"stepscope/parser/source"
 )
 
 // The input is cut into runs at guessed event boundaries, and every run is
@@ -24,6 +25,16 @@ const runBytes = 256 << 10
 // name is the file's name, for messages. Several traces may go into one builder.
 func Read(ctx context.Context, name string, input io.Reader, dialect Dialect, b *profile.Builder) (*Trace, error) {
 	return readInRuns(ctx, name, newCutter(input, runBytes), dialect, b)
+}
+
+// ReadFile is Read for a file of a tree.
+func ReadFile(ctx context.Context, file *source.File, dialect Dialect, b *profile.Builder) (*Trace, error) {
+	input, err := file.Open()
+	if err != nil {
+		return nil, err
+	}
+	defer input.Close()
+	return Read(ctx, file.Path, input, dialect, b)
 }
 
 // job is one run on its way through a worker.

@@ -26,7 +26,7 @@ const isDocument = -4
 
 // scan reads the object at text[at] into e, and returns the position after it.
 func (e *Event) scan(text []byte, at int) int {
-	e.Phase, e.Ts, e.Dur, e.Key, e.Drop, e.Capture, e.timed = 0, 0, 0, 0, false, false, false
+	e.Phase, e.Ts, e.Dur, e.Key, e.Drop, e.Damaged, e.Capture, e.timed = 0, 0, 0, 0, false, false, false, false
 	e.Name, e.Category, e.Pid, e.Tid, e.ID, e.Args = nil, nil, nil, nil, nil, nil
 	e.Qualifier = e.Qualifier[:0]
 	badDuration := false

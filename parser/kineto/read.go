@@ -11,14 +11,9 @@ import (
 )
 
 func read(ctx context.Context, file *source.File, args profile.ArgsStore) (*profile.Rank, error) {
-	input, err := file.Open()
-	if err != nil {
-		return nil, err
-	}
-	defer input.Close()
 	b := profile.NewBuilder(profile.UnknownVendor, args)
 	dialect := chrometrace.Dialect{Inspect: inspect, Describe: describer{b}.describe, DescribeCounter: describeCounter, Origin: baseTime}
-	trace, err := chrometrace.Read(ctx, file.Path, input, dialect, b)
+	trace, err := chrometrace.ReadFile(ctx, file, dialect, b)
 	if err != nil {
 		return nil, err
 	}

@@ -111,6 +111,40 @@ func (b *Builder) sortLane(lane *Lane, keys []uint64) {
 	}
 }
 
+// dropRepeats keeps one of the slices of a lane that agree in time, symbol and key.
+func (b *Builder) dropRepeats(keys []uint64) []uint64 {
+	type identity struct {
+		symbol SymbolID
+		key    uint64
+	}
+	s := &b.Slices
+	var kept SliceID
+	for i := range b.Lanes {
+		lane, first := &b.Lanes[i], kept
+		var tied map[identity]bool
+		for id := lane.First; id < lane.End; id++ {
+			if last := kept - 1; last < first || s.Start[last] != s.Start[id] || s.Dur[last] != s.Dur[id] {
+				tied = nil
+			} else if is, was := (identity{s.Symbol[id], keys[id]}), (identity{s.Symbol[last], keys[last]}); is == was || tied[is] {
+				b.CompleteEvents--
+				continue
+			} else if tied == nil {
+				tied = map[identity]bool{was: true}
+			} else {
+				tied[was] = true
+			}
+			s.Start[kept], s.Dur[kept], s.Symbol[kept], keys[kept] = s.Start[id], s.Dur[id], s.Symbol[id], keys[id]
+			if s.Args != nil {
+				s.Args[kept] = s.Args[id]
+			}
+			kept++
+		}
+		lane.First, lane.End = first, kept
+	}
+	s.Start, s.Dur, s.Symbol, s.Args = s.Start[:kept], s.Dur[:kept], s.Symbol[:kept], s.Args[:min(int(kept), len(s.Args))]
+	return keys[:kept]
+}
+
 // arrangeSamples turns the readings into one ordered range per counter.
 func (b *Builder) arrangeSamples() {
 	visit := func(do func(counter *Counter, reading Reading)) {

@@ -43,6 +43,10 @@ type Builder struct {
 	*Rank
 	// Args keeps arguments for slices added one at a time. Build flushes it.
 	Args ArgsWriter
+	// MayRepeat says that files may overlap, so equal slices count once.
+	MayRepeat bool
+	// ArrowSlack is how long before a device slice an arrow into it may end.
+	ArrowSlack Time
 
 	sites    []site
 	laneIDs  map[Lane]int32
@@ -148,6 +152,9 @@ func (b *Builder) Build() *Rank {
 	b.arrangeSamples()
 	b.orderLanes()
 	keys := b.arrangeSlices()
+	if b.MayRepeat {
+		keys = b.dropRepeats(keys)
+	}
 	b.nest()
 	b.linkKeys(keys)
 	b.bindArrows()

@@ -212,7 +212,7 @@ func (b *Builder) bind(anchor Anchor) SliceID {
 		if at+1 < len(starts) && starts[at] < anchor.At && starts[at+1] == anchor.At {
 			at++
 		}
-		if at == len(starts) || starts[at] > anchor.At+1 {
+		if at == len(starts) || starts[at] > anchor.At+1+b.ArrowSlack {
 			return NoSlice
 		}
 		return lane.First + SliceID(at)
