@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"stepscope/parser/benchmark"
+	"stepscope/parser/hipprof"
+	"stepscope/parser/kineto"
 	"stepscope/parser/profile"
 	"stepscope/parser/source"
 	"stepscope/parser/vocabulary"
@@ -19,7 +21,8 @@ import (
 
 // families are asked in order, each about the files that are still unclaimed.
 var families = []func(files []*source.File) source.Found{
-	// one line per family
+	kineto.Find,
+	hipprof.Find,
 }
 
 // Input is what a tree of files holds.

@@ -84,17 +84,12 @@ func workersOnly(rank *profile.Rank, file *source.File, alone bool) ([]*profile.
 	// While a graph is captured its kernels are launched but do not run.
 	const callsPerTask = 100
 	capturesGraphs := tasks < calls/callsPerTask && bytes.Contains(rank.Strings.Data, []byte("StreamBeginCapture"))
-	switch {
-	case alone && calls+tasks == 0 && !rank.Facts.Stacks:
-		return nil, profile.Say("kineto.empty", "file", file.Path)
-	case alone:
-	case calls+tasks == 0 && len(rank.Warnings) > 0:
+	switch isEmpty := calls+tasks == 0 && (!alone || !rank.Facts.Stacks); {
+	case isEmpty && len(rank.Warnings) > 0:
 		return nil, rank.Warnings[0]
-	case calls+tasks == 0 && rank.ID != profile.UnknownRank:
+	case isEmpty:
 		return nil, profile.Say("kineto.empty", "file", file.Path)
-	case calls+tasks == 0:
-		return nil, nil
-	case capturesGraphs:
+	case capturesGraphs && !alone:
 		return nil, profile.Say("kineto.graph_capture", "file", file.Path)
 	}
 	return []*profile.Rank{rank}, nil

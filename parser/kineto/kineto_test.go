@@ -123,11 +123,15 @@ func TestTheFileNameGivesPlaceAndWorkload(t *testing.T) {
 
 func TestOnlyWorkersAreRanks(t *testing.T) {
 	worker, frontEnd := trace("", slice("kernel", "k", 0, 2, 1, ``)), trace("", slice("python_function", "f", 9, 2, 1, ``))
-	assert.Len(t, readAll(t, sourcetest.Memory(t, map[string]string{
+	found := kineto.Find(sourcetest.Memory(t, map[string]string{
 		"a.json": worker, "copy of a.json": worker, "h_1.async_llm.2.pt.trace.json": frontEnd, "renamed.json": frontEnd,
-	})), 1)
+	}))
+	require.Len(t, found.Captures, 2)
+	assert.Empty(t, found.Notes)
+	_, err := found.Captures[1].Read(t.Context(), nil)
+	assert.ErrorContains(t, err, "kineto.empty")
 
-	found := kineto.Find(sourcetest.Memory(t, map[string]string{"h_1.async_llm.2.pt.trace.json": frontEnd}))
+	found = kineto.Find(sourcetest.Memory(t, map[string]string{"h_1.async_llm.2.pt.trace.json": frontEnd}))
 	assert.Empty(t, found.Captures)
 	assert.Equal(t, "kineto.front_end", found.Notes[0].ID())
 }
