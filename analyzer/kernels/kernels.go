@@ -88,7 +88,6 @@ func Summarise(rank *profile.Rank, found []steps.Step, options Options) Result {
 	result.Operators, _ = host.describe(operatorTypes)
 	result.Limits = findLimits(device, found, options)
 
-	starts := hostStarts(rank, found)
 	for phase := range profile.Phase(profile.PhaseCount) {
 		chosen := make([]bool, len(found))
 		stats := &result.ByPhase[phase]
@@ -98,8 +97,8 @@ func Summarise(rank *profile.Rank, found []steps.Step, options Options) Result {
 			}
 		}
 		if stats.Steps > 0 && len(rank.Work) > 0 {
-			stats.Kernels = selectRuns(rank, Device, runsIn(rank, Device, deviceStarts(found), chosen)).totals(kernelTypes)
-			stats.Operators = selectRuns(rank, Host, runsIn(rank, Host, starts, chosen)).totals(operatorTypes)
+			stats.Kernels = selectRuns(rank, Device, runsIn(rank, Device, found, chosen)).totals(kernelTypes)
+			stats.Operators = selectRuns(rank, Host, runsIn(rank, Host, found, chosen)).totals(operatorTypes)
 		}
 	}
 	return result

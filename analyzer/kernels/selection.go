@@ -1,6 +1,8 @@
 package kernels
 
 import (
+	"cmp"
+	"math"
 	"slices"
 	"sort"
 
@@ -115,9 +117,9 @@ func (s *selection) each(visit func(id profile.SliceID)) {
 	}
 }
 
-// runsIn returns the slices that begin in the chosen stretches. Stretch i lasts
-// from starts[i] to the next start, and the last one has no end.
-func runsIn(rank *profile.Rank, side Side, starts []profile.Time, chosen []bool) (runs []run) {
+// runsIn returns the slices that begin in the chosen steps. The last step has no end.
+func runsIn(rank *profile.Rank, side Side, found []steps.Step, chosen []bool) (runs []run) {
+	starts := stepStarts(found, side)
 	for i := range rank.Lanes {
 		lane := &rank.Lanes[i]
 		for first := lane.First; first < lane.End && side.holds(lane); {
@@ -135,37 +137,61 @@ func runsIn(rank *profile.Rank, side Side, starts []profile.Time, chosen []bool)
 	return runs
 }
 
-func deviceStarts(found []steps.Step) []profile.Time {
+// stepStarts returns when one side began each step. The host runs ahead of the device.
+func stepStarts(found []steps.Step, side Side) []profile.Time {
 	starts := make([]profile.Time, len(found))
-	for i := range found {
-		starts[i] = found[i].Start
+	next := profile.MaxTime
+	for i := range slices.Backward(found) {
+		start := found[i].Start
+		if side == Host {
+			start = cmp.Or(found[i].HostStart, start)
+		}
+		next = min(next, start)
+		starts[i] = next
 	}
 	return starts
 }
 
-// hostStarts returns when the host began each step, which is earlier than the
-// device did: at the outermost call behind the step's first launch that began
-// after the previous step's first launch.
-func hostStarts(rank *profile.Rank, found []steps.Step) []profile.Time {
-	starts := deviceStarts(found)
-	previous := -profile.MaxTime
-	for i := range found {
-		work := rank.Work[found[i].FirstWork:found[i].EndWork]
-		if at := slices.IndexFunc(work, func(id profile.SliceID) bool { return rank.Slices.Caller[id] != profile.NoSlice }); at >= 0 {
-			launched := previous
-			for caller := range rank.Callers(work[at]) {
-				if start := rank.Slices.Start[caller]; start > previous {
-					starts[i] = start
-					if kind := rank.SymbolOf(caller).Kind; launched == previous || kind == profile.KindEnqueue {
-						launched = start
-					}
-				}
+// runsWhere returns the slices of some runs that pass a test.
+func runsWhere(among []run, test func(profile.SliceID) bool) (runs []run) {
+	for _, r := range among {
+		for id := r.first; id < r.end; id++ {
+			first := id
+			for id < r.end && test(id) {
+				id++
 			}
-			previous = launched
+			if id > first {
+				runs = append(runs, run{first, id})
+			}
 		}
 	}
-	for i := len(starts) - 2; i >= 0; i-- {
-		starts[i] = min(starts[i], starts[i+1])
+	return runs
+}
+
+// members returns every slice of the runs.
+func (s *selection) members() sliceSet {
+	set := newSliceSet(s.rank.Slices.Len())
+	for _, r := range s.runs {
+		set.addRun(r)
 	}
-	return starts
+	return set
+}
+
+// sliceSet holds one bit per slice.
+type sliceSet []uint64
+
+func newSliceSet(size int) sliceSet { return make(sliceSet, size/64+1) }
+
+func (s sliceSet) has(id profile.SliceID) bool { return s[id>>6]>>(id&63)&1 != 0 }
+
+func (s sliceSet) add(id profile.SliceID) { s[id>>6] |= 1 << (id & 63) }
+
+func (s sliceSet) addRun(r run) {
+	for id := r.first; id < r.end; id++ {
+		if id&63 == 0 && r.end-id >= 64 {
+			s[id>>6], id = math.MaxUint64, id+63
+		} else {
+			s.add(id)
+		}
+	}
 }

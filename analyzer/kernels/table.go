@@ -163,10 +163,7 @@ func (s *selection) addSelfTime(g *grouping, rows []Stat) {
 	for i := range listed {
 		listed[i] = Host.lists(&s.rank.Symbols[i])
 	}
-	selected := newSliceSet(all.Len())
-	for _, r := range s.runs {
-		selected.addRun(r)
-	}
+	selected := s.members()
 	nested := make([]profile.Time, len(rows))
 	for _, r := range wholeLanes(s.rank, Host) {
 		for id := r.first; id < r.end; id++ {
@@ -181,24 +178,5 @@ func (s *selection) addSelfTime(g *grouping, rows []Stat) {
 	}
 	for row := range rows {
 		rows[row].Self = profile.Some(max(0, rows[row].Total-nested[row]))
-	}
-}
-
-// sliceSet holds one bit per slice.
-type sliceSet []uint64
-
-func newSliceSet(size int) sliceSet { return make(sliceSet, size/64+1) }
-
-func (s sliceSet) has(id profile.SliceID) bool { return s[id>>6]>>(id&63)&1 != 0 }
-
-func (s sliceSet) add(id profile.SliceID) { s[id>>6] |= 1 << (id & 63) }
-
-func (s sliceSet) addRun(r run) {
-	for id := r.first; id < r.end; id++ {
-		if id&63 == 0 && r.end-id >= 64 {
-			s[id>>6], id = math.MaxUint64, id+63
-		} else {
-			s.add(id)
-		}
 	}
 }

@@ -82,7 +82,7 @@ func TopDown(rank *profile.Rank, found []steps.Step, query TreeQuery) Node {
 			b.shown[i] = Host.lists(symbol)
 		}
 	}
-	query.selectSide(rank, found, Device).each(func(id profile.SliceID) {
+	query.on(rank, found).selectSide(Device).each(func(id profile.SliceID) {
 		leaf := b.child(b.branchAt(rank.Slices.Caller[id]), rank.Slices.Symbol[id])
 		b.branches[leaf].calls++
 		b.branches[leaf].device += rank.Slices.Dur[id]
