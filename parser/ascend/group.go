@@ -1,0 +1,224 @@
+package ascend
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"stepscope/parser/source"
+)
+
+// folder is one *_ascend_pt or PROF_* folder, or any folder of loose files.
+type folder struct {
+	path   string
+	inputs []*input
+}
+
+var (
+	innerFolder = regexp.MustCompile(
+		`(?i)^(ASCEND_PROFILER_OUTPUT|FRAMEWORK|mindstudio_profiler_output|analyze|summary|timeline|device_\d+|host|data|sqlite)$`)
+	frameworkFolder = regexp.MustCompile(`(?i)_ascend_(pt|ms)$`)
+)
+
+// rootOf leaves the folders that exporters make inside a capture.
+func rootOf(file string) string {
+	dir := path.Dir(file)
+	for innerFolder.MatchString(path.Base(dir)) {
+		// These names are also common outside a capture.
+		if name := path.Base(dir); (name == "data" || name == "sqlite") && !innerFolder.MatchString(path.Base(path.Dir(dir))) {
+			break
+		}
+		dir = path.Dir(dir)
+	}
+	return dir
+}
+
+func foldersOf(inputs []*input) []*folder {
+	byPath := map[string]*folder{}
+	for _, in := range inputs {
+		root := rootOf(in.Path)
+		if byPath[root] == nil {
+			byPath[root] = &folder{path: root}
+		}
+		byPath[root].inputs = append(byPath[root].inputs, in)
+	}
+	paths := slices.Sorted(maps.Keys(byPath))
+	children := map[string]int{}
+	for _, dir := range paths {
+		children[path.Dir(dir)]++
+	}
+	var folders []*folder
+	for _, dir := range paths {
+		own, parent := byPath[dir], byPath[path.Dir(dir)]
+		if parent != nil && parent != own && parent.contains(own, children[parent.path]) {
+			parent.inputs = append(parent.inputs, own.inputs...)
+			byPath[dir] = parent
+		} else {
+			folders = append(folders, own)
+		}
+	}
+	return folders
+}
+
+// contains reports whether a folder directly below belongs to the same capture:
+// the PROF_* folder of a framework's capture, or its renamed output folder.
+func (f *folder) contains(child *folder, children int) bool {
+	if strings.HasPrefix(path.Base(child.path), "PROF_") {
+		return frameworkFolder.MatchString(f.path) || slices.ContainsFunc(f.inputs, func(in *input) bool {
+			return in.kind == infoFile || in.kind == rawFramework || strings.Contains(in.Path, "ASCEND_PROFILER_OUTPUT/")
+		})
+	}
+	return children == 1 && !child.has(infoFile) && f.has(infoFile) &&
+		!slices.ContainsFunc(f.inputs, func(in *input) bool { return in.kind.standsAlone() && rootOf(in.Path) == f.path })
+}
+
+func (f *folder) has(k kind) bool {
+	return slices.ContainsFunc(f.inputs, func(in *input) bool { return in.kind == k })
+}
+
+// run is the files to read for one profiled process.
+type run struct {
+	label  string
+	inputs [kindCount][]*input
+}
+
+// runs returns the folder's one run, or one per tag when files were put side by
+// side, such as before_op_summary.csv and after_op_summary.csv.
+func (f *folder) runs() []*run {
+	byTag := map[string][]*input{}
+	mixed := f.mixesRuns()
+	for _, in := range f.inputs {
+		tag := ""
+		if mixed {
+			tag = in.tag
+		}
+		byTag[tag] = append(byTag[tag], in)
+	}
+	var runs []*run
+	for _, tag := range slices.Sorted(maps.Keys(byTag)) {
+		inputs := byTag[tag]
+		main := slices.MinFunc(inputs, func(a, b *input) int { return cmp.Compare(a.kind, b.kind) })
+		if !main.kind.standsAlone() {
+			continue
+		}
+		r := &run{label: path.Base(f.path)}
+		if mixed || f.path == "." {
+			r.label = path.Base(main.Path)
+		}
+		r.choose(inputs)
+		runs = append(runs, r)
+	}
+	return runs
+}
+
+func (f *folder) mixesRuns() bool {
+	// The two exports of one run may have been renamed apart.
+	type export struct {
+		kind       kind
+		fromMsprof bool
+	}
+	tags, number := map[export]string{}, ""
+	for _, in := range f.inputs {
+		if !in.kind.standsAlone() {
+			continue
+		}
+		if tag, seen := tags[export{in.kind, in.fromMsprof}]; seen && tag != in.tag {
+			return true
+		}
+		tags[export{in.kind, in.fromMsprof}] = in.tag
+		if isNumber(in.tag) {
+			if number != "" && number != in.tag {
+				return true
+			}
+			number = in.tag
+		}
+	}
+	return false
+}
+
+// choose keeps one export of each kind, and drops the files that would add nothing.
+func (r *run) choose(inputs []*input) {
+	for _, in := range inputs {
+		if in.kind < rawFramework {
+			r.inputs[in.kind] = append(r.inputs[in.kind], in)
+		}
+	}
+	for k := range r.inputs {
+		r.inputs[k] = bestExport(r.inputs[k])
+	}
+	drop := func(kinds ...kind) {
+		for _, k := range kinds {
+			r.inputs[k] = nil
+		}
+	}
+	if r.has(traceFile) && r.has(mainDatabase) {
+		if r.inputs[traceFile][0].fromMsprof && !r.inputs[mainDatabase][0].fromMsprof {
+			drop(traceFile)
+		} else {
+			drop(mainDatabase)
+		}
+	}
+	if r.has(mainDatabase) {
+		drop(kernelTable, memoryTable, allocationTable)
+	}
+	if r.has(mainDatabase) || r.has(traceFile) {
+		drop(taskTable, callStatistics, operatorTable)
+	}
+	switch {
+	case r.has(mainDatabase) && r.has(analysisDatabase) && r.inputs[analysisDatabase][0].word != "communication_analyzer":
+		drop(stepTable, transferFile, linkFile)
+	case r.has(stepTable) && r.has(transferFile) && r.has(linkFile):
+		drop(analysisDatabase)
+	}
+}
+
+// bestExport picks among files of one kind: the framework's over msprof's, a
+// whole timeline over its pieces, and of each slice the one exported last.
+func bestExport(inputs []*input) []*input {
+	if len(inputs) < 2 {
+		return inputs
+	}
+	preference := func(in *input) int {
+		inner := in.stamp != "" || in.part != "" || in.fromMsprof || in.word == "communication_analyzer" ||
+			strings.EqualFold(path.Base(path.Dir(in.Path)), "analyze")
+		switch {
+		case !inner:
+			return 0
+		case in.kind != traceFile || in.word == "msprof":
+			return 1
+		}
+		return 2
+	}
+	best := preference(slices.MinFunc(inputs, func(a, b *input) int { return cmp.Compare(preference(a), preference(b)) }))
+	latest := map[string]*input{}
+	for _, in := range inputs {
+		key := in.part
+		if best == 2 {
+			key = in.word + in.part
+		}
+		if in.word == "step_trace" {
+			key = in.word // every iteration's copy lists them all
+		}
+		if known := latest[key]; preference(in) == best && (known == nil || in.stamp > known.stamp) {
+			latest[key] = in
+		}
+	}
+	// An export that was not sliced repeats one that was.
+	if whole := latest[""]; whole != nil {
+		return []*input{whole}
+	}
+	return slices.SortedFunc(maps.Values(latest), compareParts)
+}
+
+func (r *run) has(k kind) bool { return len(r.inputs[k]) > 0 }
+
+func (r *run) files() []*source.File {
+	var files []*source.File
+	for _, in := range slices.Concat(r.inputs[:]...) {
+		files = append(files, in.File)
+	}
+	return files
+}

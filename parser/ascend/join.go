@@ -1,0 +1,112 @@
+package ascend
+
+import (
+	"sort"
+
+	"stepscope/parser/profile"
+)
+
+// join gives device slices the type, shapes and counters of their rows in the
+// kernel table, and returns how many rows have no slice. Having a row is also
+// the surest sign that a task is work.
+func join(rank *profile.Rank, t *tasks) (strays int) {
+	if len(t.calls) == 0 {
+		return 0
+	}
+	j := joiner{rank: rank, calls: t.calls, taken: make([]bool, len(t.calls)), listed: make([]profile.Symbol, len(t.distinct))}
+	j.refined = make([]refinement, len(t.distinct))
+	hasRows := map[profile.StringID]bool{}
+	for i := range t.distinct {
+		j.listed[i] = t.distinct[i].symbol(rank)
+		hasRows[j.listed[i].Name] = true
+	}
+	wanted := make([]bool, len(rank.Symbols))
+	for i := range wanted {
+		wanted[i] = hasRows[rank.Symbols[i].Name]
+	}
+	strays = len(t.calls)
+	for _, lane := range lanesOf(rank, profile.LaneStream, profile.LaneCollectives) {
+		j.next = 0
+		for id := lane.First; id < lane.End; id++ {
+			if !wanted[rank.Slices.Symbol[id]] {
+				continue
+			}
+			if at := j.find(id); at >= 0 {
+				j.apply(id, &t.calls[at])
+				j.taken[at] = true
+				strays--
+			}
+		}
+	}
+	return strays
+}
+
+type joiner struct {
+	rank   *profile.Rank
+	calls  []call
+	taken  []bool
+	listed []profile.Symbol
+	// refined remembers, per task of the table, the last symbol that it refined.
+	refined []refinement
+	next    int
+}
+
+type refinement struct {
+	known    bool
+	from, to profile.SymbolID
+}
+
+// nearby bounds the rows tried for one slice, so that no table takes quadratic time.
+const nearby = 64
+
+// find returns the free row of the same name that is closest in start and length, or -1.
+func (j *joiner) find(id profile.SliceID) int {
+	s := &j.rank.Slices
+	start, name := s.Start[id], j.rank.SymbolOf(id).Name
+	rest := j.calls[j.next:]
+	if len(rest) > nearby && rest[nearby].start >= start-sameStart {
+		rest = rest[:nearby]
+	}
+	j.next += sort.Search(len(rest), func(i int) bool { return rest[i].start >= start-sameStart })
+	for j.next < len(j.calls) && j.taken[j.next] {
+		j.next++
+	}
+	best, least := -1, profile.MaxTime
+	for at := j.next; at < min(j.next+nearby, len(j.calls)) && j.calls[at].start <= start+sameStart; at++ {
+		c := &j.calls[at]
+		distance := max(c.start-start, start-c.start) + max(c.dur-s.Dur[id], s.Dur[id]-c.dur)
+		if !j.taken[at] && j.listed[c.task].Name == name && distance < least {
+			best, least = at, distance
+		}
+	}
+	return best
+}
+
+func (j *joiner) apply(id profile.SliceID, c *call) {
+	rank, last := j.rank, &j.refined[c.task]
+	if from := rank.Slices.Symbol[id]; !last.known || last.from != from {
+		*last = refinement{known: true, from: from, to: rank.AddSymbol(refine(rank.Symbols[from], j.listed[c.task]))}
+	}
+	rank.Slices.Symbol[id] = last.to
+	if p := c.pipes; p != noPipes || c.args != 0 {
+		if rank.Measures == nil {
+			rank.Measures = make([]profile.Measure, 0, len(j.calls))
+		}
+		rank.Measures = append(rank.Measures, profile.Measure{Slice: id, Args: c.args, Matrix: p.matrix, Vector: p.vector, Load: p.load, Store: p.store})
+	}
+}
+
+func refine(traced, listed profile.Symbol) profile.Symbol {
+	listed.Bytes, listed.InGraph = traced.Bytes, traced.InGraph || listed.InGraph
+	if traced.Group != 0 {
+		listed.Group = traced.Group
+	}
+	if traced.Kind == profile.KindCollective {
+		listed.Kind = traced.Kind
+	}
+	// Without a core in the table, the trace's "AI_CORE" may be a vector core too.
+	if listed.Core == profile.CoreUnknown && traced.Core != profile.CoreCube {
+		listed.Core = traced.Core
+	}
+	return listed
+}

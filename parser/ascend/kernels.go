@@ -1,0 +1,238 @@
+package ascend
+
+import (
+	"bytes"
+	"strings"
+
+	"stepscope/parser/profile"
+	"stepscope/parser/table"
+)
+
+// The columns of kernel_details.csv and op_summary.csv. task_time.csv has the first few.
+const (
+	colName = iota
+	colStart
+	colDuration
+	colCore
+	colStream
+	colDevice
+	colType
+	colStep
+	colModel
+	colBlocks
+	colInputs
+	colInputTypes
+	colInputFormats
+	colOutputs
+	colCounters
+)
+
+var kernelColumns = append([]table.Column{
+	colName:         text(table.Need("Name", "Op Name")),
+	colStart:        {Names: []string{"Start Time", "Task Start Time"}, Required: true, Unit: profile.Nanosecond},
+	colDuration:     table.Need("Duration(us)", "Task Duration(us)"),
+	colCore:         text(table.Need("Accelerator Core", "Task Type")),
+	colStream:       table.Want("Stream ID"),
+	colDevice:       table.Want("Device_id"),
+	colType:         text(table.Want("Type", "OP Type")),
+	colStep:         table.Want("Step Id"),
+	colModel:        table.Want("Model ID"),
+	colBlocks:       table.Want("Block Num", "Block Dim"),
+	colInputs:       text(table.Want("Input Shapes")),
+	colInputTypes:   text(table.Want("Input Data Types")),
+	colInputFormats: text(table.Want("Input Formats")),
+	colOutputs:      text(table.Want("Output Shapes")),
+}, counterColumns[:]...)
+
+var taskColumns = append([]table.Column{
+	colName:     text(table.Need("kernel_name")),
+	colStart:    {Names: []string{"task_start"}, Required: true, Unit: profile.Nanosecond},
+	colDuration: table.Need("task_time(us)"),
+	colCore:     text(table.Need("kernel_type")),
+}, kernelColumns[colStream:]...)
+
+func text(column table.Column) table.Column {
+	column.Text = true
+	return column
+}
+
+// call is one row of a kernel table.
+type call struct {
+	start, dur profile.Time
+	task       int32
+	args       profile.ArgsID
+	pipes      pipes
+}
+
+// tasks is a table of device tasks, not yet joined to a rank.
+type tasks struct {
+	distinct []task
+	numbers  map[task]int32
+	calls    []call
+	windows  []profile.StepWindow
+	clock    clockSamples
+
+	// These count rows. A rounded row's start has lost digits, and a coarse
+	// row's may have.
+	untimed, rounded, coarse, implausible int
+}
+
+func (t *tasks) number(of task) int32 {
+	number, known := t.numbers[of]
+	if !known {
+		if t.numbers == nil {
+			t.numbers = map[task]int32{}
+		}
+		// The cells share memory with their whole row.
+		for _, cell := range []*string{&of.name, &of.opType, &of.core, &of.inputs, &of.inputTypes, &of.inputFormats, &of.outputs, &of.stream} {
+			*cell = strings.Clone(strings.ToValidUTF8(*cell, "\uFFFD"))
+		}
+		number = int32(len(t.distinct))
+		t.distinct, t.numbers[of] = append(t.distinct, of), number
+	}
+	return number
+}
+
+func (t *tasks) absorb(block *tasks) {
+	numbers := make([]int32, len(block.distinct))
+	for i, of := range block.distinct {
+		numbers[i] = t.number(of)
+	}
+	for _, c := range block.calls {
+		c.task = numbers[c.task]
+		t.calls = append(t.calls, c)
+	}
+	t.windows = append(t.windows, block.windows...)
+	t.clock.absorb(block.clock)
+	t.untimed, t.rounded, t.coarse = t.untimed+block.untimed, t.rounded+block.rounded, t.coarse+block.coarse
+	t.implausible += block.implausible
+}
+
+// lostStarts reports whether a spreadsheet rounded the start times, either to an
+// exponent or to the fifteen digits that it keeps of any number.
+func (t *tasks) lostStarts() bool {
+	const beyondChance = 4
+	return t.rounded > 0 || t.coarse == len(t.calls) && t.coarse >= beyondChance
+}
+
+func (r *reading) readKernels(in *input) error { return r.readTaskTable(in, kernelColumns, &r.kernels) }
+
+func (r *reading) readTasks(in *input) error { return r.readTaskTable(in, taskColumns, &r.tasks) }
+
+func (r *reading) readTaskTable(in *input, columns []table.Column, into *tasks) error {
+	parser := taskParser{listed: in.kind == kernelTable, inMicros: startsInMicros(in, columns), args: r.args}
+	err := r.withTable(in, columns, func(rows *table.Reader) error { return table.Scan(r.ctx, rows, parser.parse, into.absorb) })
+	if into.untimed > 0 {
+		r.warn(in, "repaired.untimed_rows", "count", into.untimed)
+	}
+	if into.implausible > 0 {
+		r.warn(in, "repaired.counters", "count", into.implausible)
+	}
+	into.untimed, into.implausible = 0, 0
+	return err
+}
+
+// startsInMicros settles a heading without a unit. The oldest exports wrote
+// whole nanoseconds since boot, and later ones microseconds.
+func startsInMicros(in *input, columns []table.Column) bool {
+	const year2017, year2033 = 1.5e15, 2e15
+	rows, err := table.Open(bytes.NewReader(in.Head()), in.Path, columns)
+	for err == nil && rows.Unit(colStart) == "" && rows.Next() {
+		start, _ := rows.Float(colStart)
+		if start > year2017 && start < year2033 || !rows.Rounded(colStart) && start != float64(int64(start)) {
+			return true
+		}
+	}
+	return false
+}
+
+// taskParser turns one block of rows into tasks.
+type taskParser struct {
+	listed, inMicros bool
+	args             profile.ArgsStore
+}
+
+func (p taskParser) parse(rows *table.Reader) *tasks {
+	block := &tasks{}
+	args := rowArgs{writer: profile.ArgsWriter{Store: p.args}}
+	defer args.writer.Flush()
+	if p.inMicros {
+		rows.AssumeUnit(colStart, profile.Microsecond)
+	}
+	for rows.Next() {
+		start, hasStart := rows.Time(colStart)
+		dur, hasDuration := rows.Time(colDuration)
+		if rows.Err() != nil {
+			break
+		}
+		if !hasStart || !hasDuration || dur < 0 {
+			block.untimed++
+			continue
+		}
+		const fifteenDigits = 10 * profile.Microsecond
+		if rows.Rounded(colStart) {
+			block.rounded++
+		} else if start > 1e18 && start%fifteenDigits == 0 && !strings.Contains(rows.Text(colStart), ".000") {
+			block.coarse++
+		}
+		of := p.taskIn(rows)
+		c := call{start: start, dur: dur, task: block.number(of), args: args.add(rows)}
+		if step, ok := rows.Int(colStep); ok {
+			block.windows = widen(block.windows, profile.StepWindow{Number: step, Start: start, End: start + dur})
+		}
+		read := countersIn(rows)
+		plausible := false
+		c.pipes, plausible = read.pipes(dur)
+		if _, unreadable := rows.Forgive(); unreadable || !plausible {
+			block.implausible++
+		} else {
+			block.clock.add(&read, dur, of.blocks)
+		}
+		block.calls = append(block.calls, c)
+	}
+	return block
+}
+
+func (p taskParser) taskIn(rows *table.Reader) task {
+	t := task{
+		name: rows.Text(colName), opType: rows.Text(colType), core: rows.Text(colCore), stream: rows.Text(colStream),
+		inputs: rows.Text(colInputs), inputTypes: rows.Text(colInputTypes), inputFormats: rows.Text(colInputFormats),
+		outputs: rows.Text(colOutputs), device: max(deviceOf(rows, colDevice), 0), listed: p.listed,
+	}
+	if t.name == "" {
+		t.name = t.core
+	}
+	blocks, _ := rows.Int(colBlocks)
+	// A spreadsheet turns the id that means none into 4.29E+09.
+	model, hasModel := rows.Float(colModel)
+	t.blocks, t.inGraph = int32(min(max(blocks, 0), 1<<30)), hasModel && model >= 0 && model < 4e9
+	return t
+}
+
+// widen adds a call to the last window if it is of the same step.
+func widen(windows []profile.StepWindow, by profile.StepWindow) []profile.StepWindow {
+	if len(windows) == 0 || windows[len(windows)-1].Number != by.Number {
+		return append(windows, by)
+	}
+	last := &windows[len(windows)-1]
+	last.Start, last.End = min(last.Start, by.Start), max(last.End, by.End)
+	return windows
+}
+
+// rowArgs keeps whole rows as JSON objects, for the timeline to show on a click.
+type rowArgs struct {
+	writer profile.ArgsWriter
+	object object
+}
+
+func (a *rowArgs) add(rows *table.Reader) profile.ArgsID {
+	if a.writer.Store == nil {
+		return 0
+	}
+	headings := rows.Headings()
+	for i, cell := range rows.Cells() {
+		a.object.text(strings.TrimSpace(headings[i]), strings.Trim(cell, "\" \t"))
+	}
+	return a.object.flush(&a.writer)
+}
+

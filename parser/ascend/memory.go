@@ -1,0 +1,143 @@
+package ascend
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"stepscope/parser/profile"
+	"stepscope/parser/table"
+)
+
+// memory holds the allocator's records until the rank exists.
+type memory struct {
+	// samples holds those of the best component seen so far.
+	samples     []profile.MemorySample
+	preference  int
+	allocations []profile.Allocation
+	// names holds the strings that the allocations refer to.
+	names profile.Rank
+}
+
+// preferenceOf prefers the sum of the allocators, "PTA+GE", to the framework's
+// own. The process's "APP" knows nothing of allocations, and gets zero.
+func preferenceOf(component string) int {
+	switch {
+	case strings.Contains(component, "+"):
+		return 2
+	case strings.EqualFold(component, "PTA"), strings.EqualFold(component, "MindSpore"):
+		return 1
+	}
+	return 0
+}
+
+func (m *memory) addSample(preference int, sample profile.MemorySample) {
+	if preference > m.preference {
+		m.samples, m.preference = m.samples[:0], preference
+	}
+	if preference == m.preference && preference > 0 {
+		m.samples = append(m.samples, sample)
+	}
+}
+
+func (m *memory) addAllocation(operator string, allocation profile.Allocation) {
+	allocation.Operator = m.names.Intern(strings.ToValidUTF8(operator, "\uFFFD"))
+	m.allocations = append(m.allocations, allocation)
+}
+
+func (m *memory) addTo(rank *profile.Rank) {
+	slices.SortStableFunc(m.samples, func(a, b profile.MemorySample) int { return cmp.Compare(a.At, b.At) })
+	moved := make([]profile.StringID, m.names.Strings.Len())
+	for id := range moved {
+		moved[id] = rank.Intern(m.names.Text(profile.StringID(id)))
+	}
+	for i := range m.allocations {
+		m.allocations[i].Operator = moved[m.allocations[i].Operator]
+	}
+	rank.Memory, rank.Allocations = m.samples, m.allocations
+}
+
+const (
+	memoryComponent = iota
+	memoryTime
+	memoryAllocated
+	memoryReserved
+)
+
+var memoryColumns = []table.Column{
+	memoryComponent: text(table.Need("Component")),
+	memoryTime:      table.Need("Timestamp(us)"),
+	memoryAllocated: table.Need("Total Allocated(MB)"),
+	memoryReserved:  table.Need("Total Reserved(MB)"),
+}
+
+func (r *reading) readMemory(in *input) error {
+	type record struct {
+		profile.MemorySample
+		preference int
+		rounded    bool
+	}
+	rounded := false
+	err := collect(r, in, memoryColumns, func(rows *table.Reader) (record, bool) {
+		row := record{preference: preferenceOf(rows.Text(memoryComponent)), rounded: rows.Rounded(memoryTime)}
+		var timed, sized bool
+		row.At, timed = rows.Time(memoryTime)
+		row.Allocated, sized = bytesIn(rows, memoryAllocated)
+		row.Reserved, _ = bytesIn(rows, memoryReserved)
+		return row, timed && sized
+	}, func(row record) {
+		rounded = rounded || row.rounded
+		r.memory.addSample(row.preference, row.MemorySample)
+	})
+	return cmp.Or(err, roundedAway(in, rounded))
+}
+
+const (
+	allocationName = iota
+	allocationSize
+	allocationStart
+	allocationEnd
+)
+
+var allocationColumns = []table.Column{
+	allocationName:  text(table.Need("Name")),
+	allocationSize:  table.Need("Size(KB)"),
+	allocationStart: table.Need("Allocation Time(us)"),
+	allocationEnd:   table.Want("Release Time(us)"),
+}
+
+func (r *reading) readAllocations(in *input) error {
+	type record struct {
+		profile.Allocation
+		operator string
+		rounded  bool
+	}
+	rounded := false
+	err := collect(r, in, allocationColumns, func(rows *table.Reader) (record, bool) {
+		row := record{operator: rows.Text(allocationName), rounded: rows.Rounded(allocationStart)}
+		row.Start, _ = rows.Time(allocationStart)
+		row.End, _ = rows.Time(allocationEnd)
+		size, sized := bytesIn(rows, allocationSize)
+		row.Bytes = max(size, -size) // negative when only the release was seen
+		return row, sized
+	}, func(row record) {
+		rounded = rounded || row.rounded
+		r.memory.addAllocation(row.operator, row.Allocation)
+	})
+	return cmp.Or(err, roundedAway(in, rounded))
+}
+
+func roundedAway(in *input, rounded bool) error {
+	if rounded {
+		return profile.Say("rounded_times.memory", "file", in.Path)
+	}
+	return nil
+}
+
+// The memory tables count in powers of 1024.
+var byteUnits = map[string]float64{"b": 1, "bytes": 1, "kb": 1 << 10, "kib": 1 << 10, "mb": 1 << 20, "mib": 1 << 20, "gb": 1 << 30, "gib": 1 << 30}
+
+func bytesIn(rows *table.Reader, column int) (int64, bool) {
+	value, known := rows.Float(column)
+	return wholeNumber(value * byteUnits[rows.Unit(column)]), known
+}

@@ -1,0 +1,236 @@
+package ascend
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"io"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/goccy/go-json"
+
+	"stepscope/parser/profile"
+	"stepscope/parser/table"
+	"stepscope/parser/vocabulary"
+)
+
+// traffic is the vendor's account of the collectives, from communication.json
+// and its matrix or from analysis.db. Both count in ms and in 10^6 bytes.
+type traffic struct {
+	transfers []transfer
+	links     map[link]profile.Link
+	// operations corrects the matrix, which files reduceScatter under "reduce".
+	operations map[[2]string]string
+	// sizes holds what the demo dialect gives instead: bytes by collective name.
+	sizes map[string]int64
+}
+
+type transfer struct {
+	profile.Transfer
+	name, group string
+}
+
+type link struct {
+	group, operation, transport string
+	from, to                    int
+}
+
+// totalEntry repeats the sum of a step's collectives.
+const totalEntry = "Total Op Info"
+
+// wholeNumber rounds, within bounds that keep sums from overflowing.
+func wholeNumber(value float64) int64 { return int64(math.Round(min(max(value, -1<<53), 1<<53))) }
+
+func fromMillis(value float64) profile.Time { return profile.Time(wholeNumber(value * 1e6)) }
+
+func fromMegabytes(value float64) int64 { return wholeNumber(value * 1e6) }
+
+// shortGroup shortens a group's id to the digits that its collectives' names carry.
+func shortGroup(id string) string { return id[max(len(id)-3, 0):] }
+
+// wire sums the bytes sent over each transport. SDMA repeats HCCS, PCIE and SIO.
+type wire struct{ rdma, sdma, others int64 }
+
+func (w *wire) add(transport string, megabytes float64) {
+	switch size := fromMegabytes(megabytes); transport {
+	case "RDMA":
+		w.rdma += size
+	case "SDMA":
+		w.sdma += size
+	default:
+		w.others += size
+	}
+}
+
+func (w *wire) bytes() int64 { return w.rdma + max(w.sdma, w.others) }
+
+// readJSON decodes a whole side file.
+func readJSON(in *input, into any) error {
+	return withContent(in, func(content io.Reader) error {
+		text := bytes.NewBuffer(make([]byte, 0, min(in.Size, 1<<30)+bytes.MinRead))
+		_, err := text.ReadFrom(table.Decode(content))
+		if err != nil && !errors.Is(err, io.ErrUnexpectedEOF) {
+			return err
+		}
+		if err := json.Unmarshal(text.Bytes(), into); err != nil {
+			return profile.Say("side_file_damaged", "file", in.Path, "reason", err)
+		}
+		return nil
+	})
+}
+
+// figure is a number that some versions write as a string.
+type figure float64
+
+func (f *figure) UnmarshalJSON(text []byte) error {
+	digits := string(bytes.Trim(text, `"`))
+	if digits == "null" || digits == "" || digits == "N/A" {
+		return nil
+	}
+	value, err := strconv.ParseFloat(digits, 64)
+	if err == nil && !math.IsNaN(value) {
+		*f = figure(value)
+	}
+	return err
+}
+
+// sections is one step of a communication file.
+type sections[T any] struct {
+	Collective map[string]T `json:"collective"`
+	P2P        map[string]T `json:"p2p"`
+	// Calls is all that an entry of the demo dialect has.
+	Calls []struct {
+		Bytes int64 `json:"sizeBytes"`
+	} `json:"op"`
+}
+
+// each visits the entries, which are keyed name@group.
+func (s *sections[T]) each(visit func(name, group string, entry T)) {
+	for _, section := range []map[string]T{s.Collective, s.P2P} {
+		for key, entry := range section {
+			name, group, _ := strings.Cut(key, "@")
+			visit(name, shortGroup(group), entry)
+		}
+	}
+}
+
+type transferEntry struct {
+	Times struct {
+		Start   json.Number `json:"Start Timestamp(us)"`
+		Elapsed figure      `json:"Elapse Time(ms)"`
+		Transit figure      `json:"Transit Time(ms)"`
+		Wait    figure      `json:"Wait Time(ms)"`
+	} `json:"Communication Time Info"`
+	Transports map[string]struct {
+		Size figure `json:"Transit Size(MB)"`
+	} `json:"Communication Bandwidth Info"`
+}
+
+func (r *reading) readTransfers(in *input) error {
+	var steps map[string]*sections[transferEntry]
+	if err := readJSON(in, &steps); err != nil {
+		return err
+	}
+	r.traffic.sizes = map[string]int64{}
+	for key, step := range steps {
+		if step == nil {
+			continue
+		}
+		step.each(func(name, group string, entry transferEntry) {
+			var sent wire
+			for transport, figures := range entry.Transports {
+				sent.add(transport, float64(figures.Size))
+			}
+			times := entry.Times
+			start, _ := profile.ParseTime(times.Start, profile.Microsecond)
+			r.traffic.addTransfer(name, group, profile.Transfer{
+				Start: start, Bytes: sent.bytes(),
+				Elapsed: fromMillis(float64(times.Elapsed)), Transit: fromMillis(float64(times.Transit)), Wait: fromMillis(float64(times.Wait)),
+			})
+		})
+		if calls := slices.Compact(step.Calls); len(calls) == 1 {
+			r.traffic.sizes[key] = calls[0].Bytes
+		}
+	}
+	return nil
+}
+
+func (t *traffic) addTransfer(name, group string, figures profile.Transfer) {
+	if name != totalEntry {
+		t.transfers = append(t.transfers, transfer{Transfer: figures, name: name, group: group})
+	}
+}
+
+type linkEntry struct {
+	Transport string `json:"Transport Type"`
+	Size      figure `json:"Transit Size(MB)"`
+	Transit   figure `json:"Transit Time(ms)"`
+	Example   string `json:"Op Name"`
+}
+
+func (r *reading) readLinks(in *input) error {
+	var steps map[string]sections[map[string]linkEntry]
+	if err := readJSON(in, &steps); err != nil {
+		return err
+	}
+	for _, step := range steps {
+		step.each(func(name, group string, pairs map[string]linkEntry) {
+			for pair, entry := range pairs {
+				from, to, _ := strings.Cut(pair, "-")
+				r.traffic.addLink(name, group, trailingNumber(from, -1), trailingNumber(to, -1), entry)
+			}
+		})
+	}
+	return nil
+}
+
+// addLink sums the entries named "<operation>-total". The others, such as
+// "-top1", are single collectives that those already hold.
+func (t *traffic) addLink(name, group string, from, to int, entry linkEntry) {
+	if t.links == nil {
+		t.links, t.operations = map[link]profile.Link{}, map[[2]string]string{}
+	}
+	operation, sample, _ := strings.Cut(name, "-")
+	if sample != "total" && sample != "" {
+		key := [2]string{group, operation}
+		t.operations[key] = max(t.operations[key], entry.Example)
+		return
+	}
+	if from >= 0 && to >= 0 && name != totalEntry {
+		key := link{group: group, operation: operation, transport: entry.Transport, from: from, to: to}
+		sum := t.links[key]
+		sum.Bytes, sum.Transit = sum.Bytes+fromMegabytes(float64(entry.Size)), sum.Transit+fromMillis(float64(entry.Transit))
+		t.links[key] = sum
+	}
+}
+
+func (t *traffic) addTo(rank *profile.Rank) {
+	slices.SortFunc(t.transfers, func(a, b transfer) int { return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.name, b.name)) })
+	for _, one := range t.transfers {
+		one.Name, one.Group = rank.Intern(one.name), rank.Intern(cmp.Or(groupIn(one.name), one.group))
+		rank.Transfers = append(rank.Transfers, one.Transfer)
+	}
+	for _, key := range slices.SortedFunc(maps.Keys(t.links), compareLinks) {
+		sum := t.links[key]
+		sum.Group, sum.Transport, sum.From, sum.To = key.group, key.transport, key.from, key.to
+		sum.Operation = cmp.Or(vocabulary.Operation(cmp.Or(t.operations[[2]string{key.group, key.operation}], key.operation)), key.operation)
+		if members := rank.Facts.Groups[key.group]; max(key.from, key.to) < len(members) {
+			sum.From, sum.To = members[key.from], members[key.to]
+		}
+		rank.Links = append(rank.Links, sum)
+	}
+	for i := range rank.Symbols {
+		if symbol := &rank.Symbols[i]; len(t.sizes) > 0 && symbol.Kind == profile.KindCollective && symbol.Bytes == 0 {
+			symbol.Bytes = t.sizes[rank.Text(symbol.Name)]
+		}
+	}
+}
+
+func compareLinks(a, b link) int {
+	return cmp.Or(cmp.Compare(a.group, b.group), cmp.Compare(a.operation, b.operation),
+		cmp.Compare(a.from, b.from), cmp.Compare(a.to, b.to), cmp.Compare(a.transport, b.transport))
+}
