@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"stepscope/parser/ascend"
 	"stepscope/parser/benchmark"
 	"stepscope/parser/hipprof"
 	"stepscope/parser/kineto"
@@ -23,6 +24,7 @@ import (
 var families = []func(files []*source.File) source.Found{
 	kineto.Find,
 	hipprof.Find,
+	ascend.Find,
 }
 
 // Input is what a tree of files holds.

@@ -71,7 +71,7 @@ func (t *task) symbol(rank *profile.Rank) profile.Symbol {
 		Name: rank.Intern(t.name), Kind: t.kind(), Core: cores[strings.ToUpper(t.core)],
 		Inputs: rank.Intern(plainShapes(t.inputs)), Outputs: rank.Intern(plainShapes(t.outputs)),
 		InputTypes: rank.Intern(t.inputTypes), InputFormats: rank.Intern(t.inputFormats),
-		Blocks: t.blocks, Bytes: t.bytes, InGraph: t.inGraph,
+		Blocks: t.blocks, Bytes: t.bytes, InGraph: t.inGraph, Carrier: carriesCollective(t.name),
 	}
 	switch {
 	case t.opType == "":

@@ -235,4 +235,3 @@ func (a *rowArgs) add(rows *table.Reader) profile.ArgsID {
 	}
 	return a.object.flush(&a.writer)
 }
-

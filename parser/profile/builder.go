@@ -141,6 +141,19 @@ func (b *Builder) Adopt(rows []Row, readings []Reading) {
 	}
 }
 
+// WorkStarts lists when the kernels, collectives and copies added so far start, in no order.
+func (b *Builder) WorkStarts() []Time {
+	var starts []Time
+	for _, rows := range b.rows {
+		for _, row := range rows {
+			if site := b.sites[row.Site]; site.lane >= 0 && b.Symbols[site.symbol].Kind.IsWork() {
+				starts = append(starts, row.Start)
+			}
+		}
+	}
+	return starts
+}
+
 // AddArrows adds flows. Build calls list only if it has a use for them.
 func (b *Builder) AddArrows(list func() []Arrow) { b.arrows = append(b.arrows, list) }
 

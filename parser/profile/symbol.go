@@ -35,6 +35,8 @@ type Symbol struct {
 	Core  Core
 	// InGraph marks device work that the capture says ran in a replayed graph.
 	InGraph bool
+	// Carrier marks a kernel whose only job is to run a collective.
+	Carrier bool
 }
 
 // AddSymbol returns the id of symbol, adding it if it is new. It is for

@@ -2,6 +2,7 @@ package table
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -34,6 +35,14 @@ func (r *Reader) TimeUnit(column int) profile.Time {
 		return r.columns[column].Unit
 	default:
 		return timeUnits[unit]
+	}
+}
+
+// AssumeUnit replaces the Column's Unit, for a table whose cells show it to be another.
+func (r *Reader) AssumeUnit(column int, unit profile.Time) {
+	if r.columns[column].Unit != unit {
+		r.columns = slices.Clone(r.columns)
+		r.columns[column].Unit = unit
 	}
 }
 

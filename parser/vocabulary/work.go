@@ -103,6 +103,14 @@ func (m *meaning) apply(rank *profile.Rank, symbol *profile.Symbol) {
 	}
 }
 
+// Operation returns the one spelling of the collective that a name mentions, or "".
+func Operation(name string) string {
+	if entry := operationGlossary().find(name); entry != noEntry {
+		return operations[entry].name
+	}
+	return ""
+}
+
 // labelOperation spells the operation one way, from what the reader found or else from the name.
 func labelOperation(rank *profile.Rank, symbol *profile.Symbol) {
 	for _, source := range [...]profile.StringID{symbol.Operation, symbol.Short, symbol.Name} {
