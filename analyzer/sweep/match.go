@@ -91,3 +91,12 @@ func nearest(workload Workload, candidates []*candidate) (best *candidate) {
 	}
 	return best
 }
+
+// SameLoad reports whether two points measured the same requests at the same load.
+func SameLoad(a, b Point) bool {
+	_, same := distance(workloadOf(a), workloadOf(b), sameAnswer)
+	return same && settingOf(a) == settingOf(b)
+}
+
+// SpellLoad is a label that needs no translation: "8 × 512 → 128".
+func SpellLoad(p Point) string { return ByConcurrency.Spell(p) + " × " + workloadOf(p).String() }

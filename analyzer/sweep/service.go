@@ -138,8 +138,7 @@ func slowdown(trace Trace, chosen runPoint, fitting []runPoint) (profile.Message
 	profiled, plain := trace.DecodeStep, chosen.Point
 	if chosen.Profiled {
 		twin := slices.IndexFunc(fitting, func(p runPoint) bool {
-			_, same := distance(workloadOf(p.Point), workloadOf(chosen.Point), sameAnswer)
-			return same && !p.Profiled && p.TPOT.Known && settingOf(p.Point) == settingOf(chosen.Point)
+			return !p.Profiled && p.TPOT.Known && SameLoad(p.Point, chosen.Point)
 		})
 		if twin < 0 {
 			return profile.Message{}, false
