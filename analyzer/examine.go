@@ -10,6 +10,7 @@ import (
 	"stepscope/analyzer/memory"
 	"stepscope/analyzer/ranks"
 	"stepscope/analyzer/replay"
+	"stepscope/analyzer/sketch"
 	"stepscope/analyzer/steps"
 	"stepscope/parser/profile"
 )
@@ -46,6 +47,7 @@ func Examine(rank *profile.Rank, options Options) Examined {
 			detail.Graph = replay.Extract(rank, result.Steps, detail.Gaps)
 		},
 		func() { result.Memory = memory.Summarise(rank, found) },
+		func() { result.Sketches = sketch.Draw(rank, found) },
 	)
 	result.Has.Kernels = len(result.Kernels) > 0
 	result.Warnings = slices.Concat(rank.Warnings, detail.Gaps.Warnings)

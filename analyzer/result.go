@@ -11,6 +11,7 @@ import (
 	"stepscope/analyzer/memory"
 	"stepscope/analyzer/ranks"
 	"stepscope/analyzer/replay"
+	"stepscope/analyzer/sketch"
 	"stepscope/analyzer/steps"
 	"stepscope/analyzer/sweep"
 	"stepscope/parser/profile"
@@ -95,6 +96,8 @@ type Rank struct {
 	Memory    *memory.Result    `json:"memory,omitempty"`
 	Agreement *agreement.Result `json:"vendor_agreement,omitempty"`
 	Warnings  []profile.Message `json:"-"`
+	// Sketches picture a typical step of each phase, for reports.
+	Sketches []sketch.Step `json:"-"`
 }
 
 // Contents tells which data a rank has, and so which views it supports.

@@ -7,7 +7,7 @@ import (
 	"stepscope/parser/profile"
 )
 
-// Verdict sums up a comparison. Its catalog id is "sweep_verdict." and the value.
+// Verdict sums up a comparison.
 type Verdict string
 
 // Mixed means that some figures improved and others got worse.
@@ -79,16 +79,25 @@ func (c Change) Verdict() Verdict {
 
 // ComparePoints gives the change between two measurements.
 func ComparePoints(before, after Point) Change {
-	change := Change{TTFT: changeOf(before.TTFT, after.TTFT), TPOT: changeOf(before.TPOT, after.TPOT)}
-	for _, rate := range rates {
-		if change.Throughput = changeOf(rate.Of(before), rate.Of(after)); change.Throughput.Known {
-			break
-		}
-	}
+	rate := RateOf(before, after)
+	change := Change{Throughput: changeOf(rate.Of(before), rate.Of(after)), TTFT: changeOf(before.TTFT, after.TTFT), TPOT: changeOf(before.TPOT, after.TPOT)}
 	if change == (Change{}) {
 		change.Latency = changeOf(before.Latency, after.Latency)
 	}
 	return change
+}
+
+// RateOf is the best kind of throughput that both points have, or else one of them.
+func RateOf(before, after Point) (partial Rate) {
+	for _, rate := range rates {
+		switch a, b := rate.Of(before).Known, rate.Of(after).Known; {
+		case a && b:
+			return rate
+		case partial == "" && a != b:
+			partial = rate
+		}
+	}
+	return partial
 }
 
 func changeOf(before, after profile.Optional[float64]) profile.Optional[float64] {

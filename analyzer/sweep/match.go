@@ -3,6 +3,7 @@ package sweep
 import (
 	"path"
 	"slices"
+	"strings"
 )
 
 // pairRuns pairs runs that alone share a key, trying keys from strict to loose.
@@ -100,3 +101,30 @@ func SameLoad(a, b Point) bool {
 
 // SpellLoad is a label that needs no translation: "8 × 512 → 128".
 func SpellLoad(p Point) string { return ByConcurrency.Spell(p) + " × " + workloadOf(p).String() }
+
+// ShortNames drops what the names of runs have in common: their leading folders
+// and, where the folders tell them apart, their file's name.
+func ShortNames(names []string) []string {
+	parts := make([][]string, len(names))
+	for i, name := range names {
+		parts[i] = strings.Split(name, "/")
+	}
+	shared := func(part func([]string) string) bool {
+		return !slices.ContainsFunc(parts, func(own []string) bool { return len(own) < 2 || part(own) != part(parts[0]) })
+	}
+	for len(parts) > 0 && shared(func(own []string) string { return own[0] }) {
+		for i := range parts {
+			parts[i] = parts[i][1:]
+		}
+	}
+	for len(parts) > 0 && shared(func(own []string) string { return own[len(own)-1] }) {
+		for i := range parts {
+			parts[i] = parts[i][:len(parts[i])-1]
+		}
+	}
+	short := make([]string, len(names))
+	for i := range parts {
+		short[i] = strings.Join(parts[i], "/")
+	}
+	return short
+}

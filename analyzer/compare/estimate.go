@@ -1,0 +1,148 @@
+package compare
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"stepscope/parser/profile"
+)
+
+const (
+	// risk is the chance of calling noise a change, shared among the phases.
+	risk = 0.05
+	// runNoise widens every interval, in percent: the steps of one run do not show
+	// how much two runs differ.
+	runNoise = 0.5
+	// Without an interval, a change must pass these percentages. Kernel time
+	// repeats better than a step, which also waits for the host.
+	singleStepNoise = 5
+	kernelTimeNoise = 1
+)
+
+// PhaseChange compares the steps of one phase.
+type PhaseChange struct {
+	Phase profile.Phase `json:"phase"`
+	Estimate
+	// Steps counts those compared, per rank.
+	Steps Pair[int] `json:"steps"`
+	// Mean weighs the token counts as they occurred before, on both sides.
+	Mean   Pair[profile.Time] `json:"mean_us"`
+	Median Pair[profile.Time] `json:"median_us"`
+	P99    Pair[profile.Time] `json:"p99_us"`
+}
+
+// weighted is one side of a match: samples whose weights add up to 1.
+type weighted struct {
+	samples []sample
+	weights []float64
+}
+
+func (m match) sides() (sides Pair[weighted]) {
+	total := 0
+	for _, group := range m.groups {
+		total += group.Before.count()
+	}
+	for _, group := range m.groups {
+		sides.Before.samples, sides.After.samples = append(sides.Before.samples, group.Before), append(sides.After.samples, group.After)
+		sides.Before.weights = append(sides.Before.weights, float64(group.Before.count())/float64(total))
+	}
+	sides.After.weights = sides.Before.weights
+	return sides
+}
+
+func (m match) means() Pair[meanStep] { return both(m.sides(), weighted.meanStep) }
+
+// change estimates the phase's change, as one of several that are tested.
+func (m match) change(tested int) PhaseChange {
+	sides := m.sides()
+	times, spreads := both(sides, weighted.sortedTimes), both(sides, weighted.spread)
+	change := PhaseChange{
+		Phase: max(m.phases.Before, m.phases.After), Mean: both(m.means(), meanStep.total),
+		Steps:  both(sides, weighted.stepsPerRank),
+		Median: both(times, func(t []profile.Time) profile.Time { return (t[(len(t)-1)/2] + t[len(t)/2]) / 2 }),
+		P99:    both(times, func(t []profile.Time) profile.Time { return t[len(t)*99/100] }),
+	}
+	change.Estimate = withoutInterval(float64(change.Mean.Before), float64(change.Mean.After), singleStepNoise)
+	if change.Change.Known && spreads.Before.freedom >= 1 && spreads.After.freedom >= 1 {
+		change.Estimate = withInterval(change.Change.Value, spreads, risk/float64(tested))
+	}
+	return change
+}
+
+func (w weighted) stepsPerRank() int { return max(countAll(slices.Values(w.samples)), 1) }
+
+func (w weighted) sortedTimes() (times []profile.Time) {
+	for _, s := range w.samples {
+		for _, step := range s.steps {
+			times = append(times, loaded(step))
+		}
+	}
+	slices.Sort(times)
+	return times
+}
+
+func (s sample) meanTime() (mean profile.Time) {
+	for _, step := range s.steps {
+		mean += loaded(step)
+	}
+	return mean / profile.Time(s.count())
+}
+
+// spread is the squared relative error of a mean, and its degrees of freedom.
+type spread struct{ variance, freedom float64 }
+
+// spread pools the relative deviations within each token count, so that a count
+// seen once borrows the noise of the others.
+func (w weighted) spread() spread {
+	var squares, freedom, mean, leverage float64
+	for i, s := range w.samples {
+		center := max(float64(s.meanTime()), 1)
+		for _, step := range s.steps {
+			squares += math.Pow(float64(loaded(step))/center-1, 2) / float64(s.ranks)
+		}
+		freedom += max(s.size()-1, 0)
+		mean += w.weights[i] * center
+		leverage += math.Pow(w.weights[i]*center, 2) / max(s.size(), 1)
+	}
+	return spread{squares / max(freedom, 1) * leverage / (mean * mean), freedom}
+}
+
+// withInterval is Welch's interval for the logarithm of the ratio of two means.
+func withInterval(change float64, spreads Pair[spread], risk float64) Estimate {
+	a, b := spreads.Before, spreads.After
+	margin := runNoise / 100
+	if variance := a.variance + b.variance; variance > 0 {
+		freedom := variance * variance / (a.variance*a.variance/a.freedom + b.variance*b.variance/b.freedom)
+		margin = math.Hypot(margin, distuv.StudentsT{Sigma: math.Sqrt(variance), Nu: freedom}.Quantile(1-risk/2))
+	}
+	center := math.Log1p(change / 100)
+	low, high := 100*math.Expm1(center-margin), 100*math.Expm1(center+margin)
+	return Estimate{Verdict: verdictOf(low, high), Change: profile.Some(change), Interval: profile.Some([2]float64{low, high})}
+}
+
+func withoutInterval(before, after, noise float64) Estimate {
+	change := percentChange(before, after)
+	if !change.Known || after <= 0 {
+		return Estimate{Verdict: NotComparable}
+	}
+	return Estimate{Verdict: verdictOf(change.Value-noise, change.Value+noise), Change: change}
+}
+
+func verdictOf(low, high float64) Verdict {
+	switch {
+	case high < 0:
+		return Faster
+	case low > 0:
+		return Slower
+	}
+	return NoChange
+}
+
+func percentChange(before, after float64) profile.Optional[float64] {
+	if before <= 0 {
+		return profile.Optional[float64]{}
+	}
+	return profile.Some(100 * (after/before - 1))
+}

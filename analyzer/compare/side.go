@@ -1,0 +1,96 @@
+package compare
+
+import (
+	"slices"
+	"strconv"
+
+	"stepscope/analyzer"
+	"stepscope/parser/profile"
+)
+
+// side is one of the two datasets, reduced to the ranks that are compared.
+type side struct {
+	result *analyzer.Result
+	ranks  []*analyzer.Rank
+	// phase is the one that is explained, once it has been chosen.
+	phase profile.Optional[profile.Phase]
+}
+
+func newSides(before, after *analyzer.Result) Pair[*side] {
+	sides := Pair[*side]{&side{result: before}, &side{result: after}}
+	sides.Before.ranks, sides.After.ranks = richestRanks(before), richestRanks(after)
+	// Ranks differ in role, so two samples of one job are compared on those in both.
+	if before.Ranks[0].Facts.WorldSize > 0 && sides.Before.worldSize() == sides.After.worldSize() {
+		if shared := sharedRanks(sides.Before.ranks, sides.After.ranks); len(shared) > 0 {
+			sides.Before.ranks, sides.After.ranks = shared, sharedRanks(sides.After.ranks, shared)
+		}
+	}
+	return sides
+}
+
+// richestRanks leaves out the ranks that hold less than the others, whose
+// missing figures would otherwise count as zero.
+func richestRanks(result *analyzer.Result) []*analyzer.Rank {
+	ranks := result.Ranks
+	for _, lacks := range []func(*analyzer.Rank) bool{
+		func(r *analyzer.Rank) bool { return len(r.Steps) == 0 },
+		func(r *analyzer.Rank) bool { return !r.Has.Kernels },
+		func(r *analyzer.Rank) bool { return !r.Has.Device },
+		func(r *analyzer.Rank) bool { return !r.Has.Host },
+	} {
+		if rich := slices.DeleteFunc(slices.Clone(ranks), lacks); len(rich) > 0 {
+			ranks = rich
+		}
+	}
+	return ranks
+}
+
+func sharedRanks(ranks, others []*analyzer.Rank) []*analyzer.Rank {
+	return slices.DeleteFunc(slices.Clone(ranks), func(rank *analyzer.Rank) bool {
+		return !slices.ContainsFunc(others, func(other *analyzer.Rank) bool { return other.Rank == rank.Rank })
+	})
+}
+
+func (s *side) first() *analyzer.Rank { return s.ranks[0] }
+func (s *side) lacksSteps() bool      { return len(s.first().Steps) == 0 }
+func (s *side) lacksKernels() bool    { return !s.first().Has.Kernels }
+func (s *side) lacksTimeline() bool   { return !s.first().Has.Device }
+func (s *side) lacksHost() bool       { return !s.first().Has.Host || s.lacksTimeline() }
+func (s *side) worldSize() int        { return max(s.first().Facts.WorldSize, len(s.result.Ranks)) }
+
+// summary is the dataset's account of the chosen phase, or of all its time.
+func (s *side) summary() analyzer.Phase {
+	for _, phase := range s.result.Phases {
+		if profile.Some(phase.Phase) == s.phase {
+			return phase
+		}
+	}
+	return analyzer.Phase{Verdict: s.result.Verdict}
+}
+
+func (s *side) example() profile.Span { return s.summary().Example }
+
+func phaseTerm(phase profile.Phase) profile.Term { return profile.Term("phase." + phase.String()) }
+
+func tenths(value float64) string     { return strconv.FormatFloat(value, 'f', 1, 64) }
+func hundredths(value float64) string { return strconv.FormatFloat(value, 'f', 2, 64) }
+
+// SpellTime keeps two decimals, which a change of under 1% needs to show at all.
+func SpellTime(time profile.Time) string {
+	switch {
+	case time < profile.Microsecond:
+		return time.String()
+	case time < profile.Millisecond:
+		return hundredths(time.Micros()) + " µs"
+	case time < 10*profile.Second:
+		return hundredths(time.Millis()) + " ms"
+	}
+	return hundredths(time.Seconds()) + " s"
+}
+
+func signed(value float64) string {
+	if value < 0 {
+		return "−" + tenths(-value)
+	}
+	return "+" + tenths(value)
+}

@@ -1,0 +1,106 @@
+package compare
+
+import (
+	"stepscope/analyzer"
+	"stepscope/analyzer/kernels"
+	"stepscope/parser/profile"
+)
+
+// use is what one kernel, class or operator takes per step, or per capture.
+type use struct {
+	short       string
+	class       profile.Class
+	calls, time float64
+	// seen counts the calls behind median and quartiles, which are per call and
+	// zero where the input has none.
+	seen, median, quartiles float64
+}
+
+// uses is indexed by name.
+type uses map[string]*use
+
+// usage is the attribution of one side, as a mean over its ranks.
+type usage struct{ kernels, operators uses }
+
+func (u uses) add(stats []kernels.Stat, weight float64) {
+	for _, stat := range stats {
+		if u[stat.Name] == nil {
+			u[stat.Name] = &use{short: stat.Short, class: stat.Class}
+		}
+		u[stat.Name].calls += weight * float64(stat.Count)
+		u[stat.Name].time += weight * float64(stat.Total)
+	}
+}
+
+// describeCalls averages the ranks' distributions, weighted by their calls.
+func (u uses) describeCalls(stats []kernels.Stat) {
+	for _, stat := range stats {
+		if one := u[stat.Name]; one != nil && stat.Count > 0 {
+			one.seen += float64(stat.Count)
+			weight := float64(stat.Count) / one.seen
+			one.median += weight * (float64(stat.P50.Value) - one.median)
+			one.quartiles += weight * (float64(stat.P75.Value-stat.P25.Value) - one.quartiles)
+		}
+	}
+}
+
+func (u usage) divide(by float64) {
+	for _, all := range []uses{u.kernels, u.operators} {
+		for _, one := range all {
+			one.calls, one.time = one.calls/by, one.time/by
+		}
+	}
+}
+
+func (s *side) gather(of func(*analyzer.Rank) kernels.PhaseStats) usage {
+	u := usage{uses{}, uses{}}
+	for _, rank := range s.ranks {
+		stats := of(rank)
+		weight := 1 / float64(len(s.ranks)*max(stats.Steps, 1))
+		u.kernels.add(stats.Kernels, weight)
+		u.operators.add(stats.Operators, weight)
+		// The distributions cover every phase, so they describe only a kernel's only one.
+		if stats.Steps == 0 || len(rank.Phases) == 1 {
+			u.kernels.describeCalls(rank.Kernels)
+			u.operators.describeCalls(rank.Operators)
+		}
+	}
+	return u
+}
+
+func (s *side) wholeUsage() usage {
+	return s.gather(func(rank *analyzer.Rank) kernels.PhaseStats {
+		return kernels.PhaseStats{Kernels: rank.Kernels, Operators: rank.Operators}
+	})
+}
+
+// stepUsage is per typical step of the chosen phase. Statistics beside a step
+// table are spread evenly over its steps.
+func (s *side) stepUsage() usage {
+	return s.gather(func(rank *analyzer.Rank) kernels.PhaseStats {
+		if stats := rank.ByPhase[s.phase.Value]; len(stats.Kernels) > 0 {
+			return stats
+		}
+		return kernels.PhaseStats{Steps: len(rank.Steps), Kernels: rank.Kernels, Operators: rank.Operators}
+	})
+}
+
+func (u uses) byClass() uses {
+	classes := uses{}
+	for _, one := range u {
+		name := one.class.String()
+		if classes[name] == nil {
+			classes[name] = &use{class: one.class}
+		}
+		classes[name].calls += one.calls
+		classes[name].time += one.time
+	}
+	return classes
+}
+
+func (u uses) total() (total use) {
+	for _, one := range u {
+		total.calls, total.time = total.calls+one.calls, total.time+one.time
+	}
+	return total
+}

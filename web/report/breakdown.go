@@ -1,0 +1,229 @@
+package report
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/a-h/templ"
+
+	"stepscope/analyzer"
+	"stepscope/analyzer/breakdown"
+	"stepscope/analyzer/idle"
+	"stepscope/analyzer/kernels"
+	"stepscope/analyzer/steps"
+	"stepscope/parser/profile"
+	"stepscope/web/chart"
+	"stepscope/web/view"
+)
+
+// ranked is an item of one rank.
+type ranked[T any] struct {
+	rank *analyzer.Rank
+	item *T
+}
+
+// acrossRanks lists the leading rank's items for reading, then the others' as data.
+func acrossRanks[T any](w words, result *analyzer.Result, items func(*analyzer.Rank) []T, row func(*analyzer.Rank, *T) []view.Cell, columns ...column) table {
+	leader := leadingRank(result)
+	var all []ranked[T]
+	for i, rank := range append([]*analyzer.Rank{leader}, result.Ranks...) {
+		if own := items(rank); i == 0 || rank != leader && len(all) > 0 {
+			for j := range own {
+				all = append(all, ranked[T]{rank, &own[j]})
+			}
+		}
+	}
+	return tableOf(all, func(one ranked[T]) []view.Cell {
+		return append([]view.Cell{view.CountCell(one.rank.Rank)}, row(one.rank, one.item)...)
+	}, append([]column{w.numberColumn("word.rank", "").only(data)}, columns...)...).top(len(items(leader)))
+}
+
+// rankSection names the leading rank in its title, if there are others.
+func (w words) rankSection(id string, reach reach, result *analyzer.Result) section {
+	s := w.section(id, reach)
+	if len(result.Ranks) > 1 {
+		s.title += " " + w.aside(w.t("word.rank_n", "rank", leadingRank(result).Rank))
+	}
+	return s
+}
+
+func (w words) verdictColumns() []column {
+	return []column{
+		w.column("word.bottleneck"), w.percentColumn("score.compute"), w.percentColumn("score.communication"),
+		w.percentColumn("score.copy"), w.percentColumn("score.host"),
+	}
+}
+
+func (w words) verdictCells(verdict breakdown.Verdict) []view.Cell {
+	cells := []view.Cell{w.paintedCell("bottleneck."+string(verdict.Bottleneck), chart.Score(verdict.Bottleneck))}
+	scores := verdict.Scores.Value
+	for _, score := range []float64{scores.Compute, scores.Communication, scores.Copy, scores.Host} {
+		cells = append(cells, view.MaybeCell(profile.Optional[float64]{Value: score, Known: verdict.Scores.Known}, view.PercentCell))
+	}
+	return cells
+}
+
+func (w words) phaseCell(phase profile.Phase) view.Cell { return w.wordCell("phase." + phase.String()) }
+
+func (r *Report) addPhases(result *analyzer.Result) {
+	phases := tableOf(result.Phases, func(phase analyzer.Phase) []view.Cell {
+		return append([]view.Cell{r.phaseCell(phase.Phase), view.CountCell(phase.Steps), view.TimeCell(phase.Median), view.TimeCell(phase.P99)}, r.verdictCells(phase.Verdict)...)
+	}, append([]column{r.column("word.phase"), r.numberColumn("word.steps", ""), r.timeColumn("word.median"), r.timeColumn("report.p99")}, r.verdictColumns()...)...)
+	r.add(r.section("phases", glance), phases, r.stepColumns(leadingRank(result)))
+}
+
+// mostColumns is as many steps as a chart can tell apart.
+const mostColumns = 120
+
+// stepColumns draws each step, or evenly spaced ones, on a scale that a few long steps do not flatten.
+func (w words) stepColumns(rank *analyzer.Rank) any {
+	if len(rank.Steps) < 2 {
+		return nil
+	}
+	var stacks []chart.Stack
+	var walls []profile.Time
+	every := (len(rank.Steps) + mostColumns - 1) / mostColumns
+	for i := 0; i < len(rank.Steps); i += every {
+		step := &rank.Steps[i]
+		walls = append(walls, step.Time.Wall)
+		stacks = append(stacks, chart.Stack{
+			Label: strconv.Itoa(step.Index), Title: w.t("word.step_n", "step", step.Index), Parts: chart.Buckets(w.l, step.Time), Faint: !step.Typical(),
+		})
+	}
+	slices.Sort(walls)
+	axis := chart.Durations(0, min(walls[len(walls)-1], 2*walls[len(walls)*3/4]))
+	caption := w.t("report.steps_caption", "rank", rank.Rank, "count", every)
+	return keyed(captioned(caption, chart.Columns(caption, stacks, axis, 150)), chart.Buckets(w.l, rank.Time.Value))
+}
+
+func (r *Report) addIdle(result *analyzer.Result) {
+	if !leadingRank(result).Has.Host {
+		return
+	}
+	causeCells := func(rank *analyzer.Rank, cause breakdown.Cause, total profile.Time, count int) []view.Cell {
+		return []view.Cell{
+			r.paintedCell("cause."+cause.String(), chart.Cause(cause)), view.CountCell(count), view.TimeCell(total),
+			view.ShareCell(total.Percent(rank.Time.Value.Wall), chart.Cause(cause)),
+		}
+	}
+	columns := []column{r.column("report.cause"), r.numberColumn("report.gaps", ""), r.timeColumn("word.total"), r.percentColumn("report.of_wall")}
+	r.add(r.rankSection("idle", glance, result), acrossRanks(r.words, result,
+		func(rank *analyzer.Rank) []idle.CauseTotal { return rank.IdleCauses },
+		func(rank *analyzer.Rank, c *idle.CauseTotal) []view.Cell {
+			return causeCells(rank, c.Cause, c.Total, c.Count)
+		}, columns...))
+	r.add(r.rankSection("culprits", document, result), acrossRanks(r.words, result,
+		func(rank *analyzer.Rank) []idle.Culprit { return rank.Idle.Culprits },
+		func(rank *analyzer.Rank, c *idle.Culprit) []view.Cell {
+			name := nameCell(c.Name, "")
+			if c.Name == "" {
+				name = r.wordCell("report.unseen_code")
+			}
+			return append([]view.Cell{name}, causeCells(rank, c.Cause, c.Total, c.Count)...)
+		}, append([]column{r.nameColumn("report.culprit")}, columns...)...))
+}
+
+func (r *Report) addRanks(result *analyzer.Result) {
+	findings := []profile.Message{}
+	for _, late := range result.Cluster.Late {
+		findings = append(findings, late.Why)
+	}
+	var ranks table
+	if len(result.Ranks) > 1 {
+		ranks = tableOf(result.Ranks, func(rank *analyzer.Rank) []view.Cell {
+			late := view.Cell{}
+			if slices.Contains(result.LateRanks, rank.Rank) {
+				late = view.Cell{Text: r.t("report.late"), Tone: view.Bad}
+			}
+			wall := view.MaybeCell(rank.Time, func(times breakdown.Times) view.Cell { return view.TimeCell(times.Wall) })
+			return append(append([]view.Cell{view.CountCell(rank.Rank), view.CountCell(len(rank.Steps)), wall}, r.verdictCells(rank.Verdict)...), late)
+		}, slices.Concat([]column{r.numberColumn("word.rank", ""), r.numberColumn("word.steps", ""), r.timeColumn("report.wall")}, r.verdictColumns(), []column{r.column("report.remark")})...)
+	}
+	if cluster := result.Cluster; cluster.Waiting.Known && cluster.Transfer.Known && cluster.Waiting.Value+cluster.Transfer.Value > 0 {
+		findings = append(findings, profile.Say("report.collective_split", "waiting", cluster.Waiting.Value, "transfer", cluster.Transfer.Value))
+	}
+	r.add(r.section("ranks", glance), ranks, r.notes(view.Neutral, findings...))
+}
+
+// treemap draws the leading rank's kernels, of one phase where it has those apart.
+func treemap(label string, result *analyzer.Result, phase profile.Optional[profile.Phase]) templ.Component {
+	rank := leadingRank(result)
+	stats := rank.Kernels
+	if own := rank.ByPhase[phase.Value].Kernels; phase.Known && len(own) > 0 {
+		stats = own
+	}
+	stats = slices.Clone(stats)
+	for i := range stats {
+		stats[i].Name, stats[i].Short = private(stats[i].Name), private(stats[i].Short)
+	}
+	return chart.Treemap(label, stats, nil)
+}
+
+func (r *Report) addAttribution(result *analyzer.Result) {
+	totals := map[*analyzer.Rank]profile.Time{}
+	for _, rank := range result.Ranks {
+		totals[rank] = kernels.Sum(rank.Classes)
+	}
+	maybeTime := func(time profile.Optional[profile.Time]) view.Cell { return view.MaybeCell(time, view.TimeCell) }
+	calls, total, share := r.numberColumn("word.calls", ""), r.timeColumn("word.total"), r.percentColumn("word.share")
+	mean, median, p95 := r.timeColumn("word.mean"), r.timeColumn("word.median").only(document), r.timeColumn("report.p95").only(complete)
+
+	var kernelMap any
+	if leadingRank(result).Has.Kernels {
+		kernelMap = treemap(r.t("report.section.classes"), result, profile.Optional[profile.Phase]{})
+	}
+	r.add(r.rankSection("classes", glance, result), kernelMap, acrossRanks(r.words, result,
+		func(rank *analyzer.Rank) []kernels.Stat { return rank.Classes },
+		func(rank *analyzer.Rank, s *kernels.Stat) []view.Cell {
+			return []view.Cell{r.classCell(s.Class), view.CountCell(s.Count), view.TimeCell(s.Total), view.ShareCell(s.Total.Percent(totals[rank]), chart.Class(s.Class))}
+		}, r.column("word.class"), calls, total, share))
+	r.add(r.rankSection("kernels", glance, result), acrossRanks(r.words, result,
+		func(rank *analyzer.Rank) []kernels.Stat { return rank.Kernels },
+		func(rank *analyzer.Rank, s *kernels.Stat) []view.Cell {
+			return []view.Cell{
+				nameCell(s.Name, s.Short), r.classCell(s.Class), view.CountCell(s.Count), view.TimeCell(s.Mean), maybeTime(s.P50), maybeTime(s.P95),
+				view.TimeCell(s.Total), view.PercentCell(s.Total.Percent(totals[rank])),
+			}
+		}, r.nameColumn("word.kernel"), r.column("word.class"), calls, mean, median, p95, total, share))
+	operators := document
+	if !leadingRank(result).Has.Kernels {
+		operators = glance
+	}
+	r.add(r.rankSection("operators", operators, result), acrossRanks(r.words, result,
+		func(rank *analyzer.Rank) []kernels.Stat { return rank.Operators },
+		func(_ *analyzer.Rank, s *kernels.Stat) []view.Cell {
+			return []view.Cell{nameCell(s.Name, s.Short), view.CountCell(s.Count), view.TimeCell(s.Mean), maybeTime(s.P50), maybeTime(s.P95), view.TimeCell(s.Total), maybeTime(s.Self)}
+		}, r.nameColumn("word.name"), calls, mean, median, p95, total, r.timeColumn("report.self")))
+}
+
+func (r *Report) addMemory(result *analyzer.Result) {
+	measured := slices.DeleteFunc(slices.Clone(result.Ranks), func(rank *analyzer.Rank) bool { return rank.Memory == nil })
+	reach := document
+	if slices.ContainsFunc(measured, func(rank *analyzer.Rank) bool { return rank.Memory.GrowthPerStep.Known }) {
+		reach = glance
+	}
+	r.add(r.section("memory", reach), tableOf(measured, func(rank *analyzer.Rank) []view.Cell {
+		return []view.Cell{view.CountCell(rank.Rank), view.BytesCell(rank.Memory.PeakAllocated), view.BytesCell(rank.Memory.PeakReserved), view.MaybeCell(rank.Memory.GrowthPerStep, view.BytesCell)}
+	}, r.numberColumn("word.rank", ""), r.numberColumn("report.peak_allocated", "B"), r.numberColumn("report.peak_reserved", "B"), r.numberColumn("report.growth", "B")))
+}
+
+func (r *Report) addSteps(result *analyzer.Result) {
+	columns := []column{r.numberColumn("word.step", ""), r.column("word.phase"), r.numberColumn("report.tokens", ""), r.column("report.typical"), r.timeColumn("report.wall")}
+	for bucket := range breakdown.Bucket(breakdown.BucketCount) {
+		columns = append(columns, r.timeColumn("bucket."+bucket.String()))
+	}
+	r.add(r.section("steps", complete), acrossRanks(r.words, result,
+		func(rank *analyzer.Rank) []steps.Step { return rank.Steps },
+		func(_ *analyzer.Rank, step *steps.Step) []view.Cell {
+			tokens := view.MaybeCell(profile.Optional[int]{Value: step.Tokens, Known: step.Tokens > 0}, view.CountCell)
+			cells := []view.Cell{view.CountCell(step.Index), r.phaseCell(step.Phase), tokens, r.factCell(profile.Some(step.Typical())), view.TimeCell(step.Time.Wall)}
+			for bucket := range breakdown.Bucket(breakdown.BucketCount) {
+				cells = append(cells, view.TimeCell(step.Time.In(bucket)))
+			}
+			return cells
+		}, columns...))
+}
+
+func (w words) factCell(fact profile.Optional[bool]) view.Cell {
+	return view.MaybeCell(fact, func(holds bool) view.Cell { return w.wordCell("report.fact." + strconv.FormatBool(holds)) })
+}

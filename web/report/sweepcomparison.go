@@ -1,0 +1,72 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+
+	"stepscope/analyzer/sweep"
+	"stepscope/parser/profile"
+	"stepscope/web/locale"
+	"stepscope/web/view"
+)
+
+// SweepSide is one of the two sweeps of a comparison.
+type SweepSide struct {
+	Name   string
+	Result sweep.Result
+}
+
+// SweepComparison describes what changed from one sweep to another, point by point.
+func SweepComparison(before, after SweepSide, result sweep.Comparison, l *locale.Locale) *Report {
+	r := &Report{words: words{l}, result: result}
+	r.Title = r.t("report.title.comparison", "before", before.Name, "after", after.Name)
+	type labelled struct {
+		run string
+		sweep.PointChange
+	}
+	var points []labelled
+	var names []string
+	for _, run := range result.Runs {
+		names = append(names, run.Before)
+	}
+	rate := sweep.Rate("")
+	for i, label := range sweep.ShortNames(names) {
+		for _, point := range result.Runs[i].Points {
+			points, rate = append(points, labelled{label, point}), cmp.Or(rate, sweep.RateOf(point.Before, point.After))
+		}
+	}
+	r.Headline = r.t("report.sweep_verdict."+string(result.Verdict), "count", len(points))
+
+	var means figures
+	columns := []column{r.runColumn(len(result.Runs) > 1), r.column("report.lengths"), r.column("report.load")}
+	for _, m := range serviceMeasures(rate) {
+		if change := m.change(result.Change); change.Known {
+			means = append(means, view.Figure{Label: r.t(m.id), Value: spellChange(change.Value), Tone: m.tone(change)})
+		}
+		earlier, change := r.numberColumn(m.id, ""), r.percentColumn("report.change")
+		earlier.Label = r.t("report.labelled", "label", profile.Term(sideIDs[0]), "text", earlier.Label)
+		columns = append(columns, earlier.only(complete), r.numberColumn(m.id, ""), change)
+	}
+	r.add(section{id: "means"}, means, r.notes(view.Info, result.Warnings...))
+	r.add(r.section("point_changes", glance), tableOf(points, func(p labelled) []view.Cell {
+		cells := []view.Cell{nameCell(p.run, ""), view.TextCell(private(p.Workload.String())), view.TextCell(p.Load)}
+		for _, m := range serviceMeasures(sweep.RateOf(p.Before, p.After)) {
+			change := m.change(p.Change)
+			if change.Known || m.rises {
+				cells = append(cells, m.cell(p.Before), m.cell(p.After), changeCell(change, m.tone(change)))
+			} else {
+				cells = append(cells, view.Cell{}, view.Cell{}, view.Cell{})
+			}
+		}
+		if p.Before.Status != profile.PointOK || p.After.Status != profile.PointOK {
+			return append(cells, view.Cell{Text: arrow(r.statusCell(p.Before.Status).Text, r.statusCell(p.After.Status).Text), Tone: view.Bad})
+		}
+		return append(cells, view.Cell{})
+	}, append(columns, r.column("report.remark"))...))
+
+	curves := slices.Concat(curvesOf(before.Result, r.t(sideIDs[0])), curvesOf(after.Result, r.t(sideIDs[1])))
+	r.add(r.section("charts", document), r.sweepCharts(curves, false)...)
+	r.add(r.section("warnings", glance), r.notes(view.Warn, slices.Concat(before.Result.Warnings, after.Result.Warnings)...))
+	r.add(r.section("sweep_method", document), r.notes(view.Neutral, profile.Say("report.method.points"), profile.Say("report.method.rates")))
+	return r
+}
