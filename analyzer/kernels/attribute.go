@@ -70,7 +70,7 @@ func AttributePhases(rank *profile.Rank, found []steps.Step, query Query) (table
 }
 
 // addDeviceTime gives each host row the device time that its calls launched,
-// whenever that work ran.
+// whenever that work ran, and the class that holds most of it, if one does.
 func (s *selection) addDeviceTime(g *grouping, rows []Stat, scope *scope) {
 	work := selectRuns(s.rank, Device, wholeLanes(s.rank, Device))
 	work.keep(scope.keepsWork)
@@ -79,6 +79,8 @@ func (s *selection) addDeviceTime(g *grouping, rows []Stat, scope *scope) {
 	launched := make([]profile.Time, len(rows))
 	// An operator nested in another of its name must not count the same work twice.
 	counted := slices.Repeat([]profile.SliceID{profile.NoSlice}, len(rows))
+	// lead is by how much a row's class is ahead in a majority vote.
+	lead := make([]profile.Time, len(rows))
 	linked := false
 	work.each(func(id profile.SliceID) {
 		for caller := range s.rank.Callers(id) {
@@ -86,6 +88,11 @@ func (s *selection) addDeviceTime(g *grouping, rows []Stat, scope *scope) {
 			if row := g.rowOf[all.Symbol[caller]]; row != noRow && counted[row] != id && selected.has(caller) {
 				launched[row] += all.Dur[id]
 				counted[row] = id
+				if class := s.rank.SymbolOf(id).Class; class == rows[row].Class {
+					lead[row] += all.Dur[id]
+				} else if lead[row] -= all.Dur[id]; lead[row] < 0 {
+					rows[row].Class, lead[row] = class, -lead[row]
+				}
 			}
 		}
 	})

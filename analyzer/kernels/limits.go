@@ -20,6 +20,8 @@ type Limits struct {
 	Matmuls [profile.PhaseCount]Matmuls `json:"-"`
 	// Fallbacks ran on the AI CPU for want of a kernel for the cores.
 	Fallbacks []Stat `json:"ai_cpu_fallbacks,omitempty"`
+	// CoresKnown says that the capture tells where kernels ran, and so would show a fallback.
+	CoresKnown bool `json:"-"`
 	// Conversions only change a tensor's layout or data type.
 	Conversions []Stat `json:"conversions,omitempty"`
 	// Frequency is nil when the capture does not record the clock.
@@ -64,6 +66,9 @@ func findLimits(device *selection, found []steps.Step, options Options) Limits {
 	conversions := compute.only(func(symbol *profile.Symbol) bool { return symbol.Role == profile.RoleConversion })
 	limits.Conversions = conversions.totals(conversions.group(false))
 	limits.Fallbacks = findFallbacks(compute)
+	limits.CoresKnown = slices.ContainsFunc(rank.Symbols, func(s profile.Symbol) bool {
+ return s.Kind == profile.KindKernel && s.Core != profile.CoreUnknown && s.Core != profile.CoreOther
+})
 
 	pipes := sumPipes(rank)
 	described := compute.only(func(symbol *profile.Symbol) bool {

@@ -19,7 +19,12 @@ type Sourced struct {
 	Source profile.Message `json:"source"`
 }
 
-// Hygon publishes no data sheet, so these are figures that its users report.
+const enteredPeak = "peak.entered"
+
+// Entered reports whether the figure is the user's own.
+func (s Sourced) Entered() bool { return s.Source.ID() == enteredPeak }
+
+// No data sheet is at hand for Hygon's cards, so these are figures that its users report.
 // One architecture comes with several numbers of compute units.
 var reportedPeaks = []struct {
 	namePrefixes []string
@@ -64,10 +69,10 @@ func peakOf(rank *profile.Rank, clock *Frequency, options Options) (peak Peak) {
 		}
 	}
 	if options.PeakTFLOPS > 0 {
-		peak.TFLOPS = sourced(options.PeakTFLOPS, "peak.entered")
+		peak.TFLOPS = sourced(options.PeakTFLOPS, enteredPeak)
 	}
 	if options.PeakGBps > 0 {
-		peak.GBps = sourced(options.PeakGBps, "peak.entered")
+		peak.GBps = sourced(options.PeakGBps, enteredPeak)
 	}
 	return peak
 }

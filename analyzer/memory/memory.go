@@ -22,7 +22,9 @@ type Result struct {
 	// Holders hold the peak, largest first. Resident is the rest of it, which was
 	// allocated before the capture: weights and the KV cache.
 	Holders  []Holder `json:"peak_holders,omitempty"`
-	Resident int64    `json:"resident_bytes"`
+	Resident int64    `json:"resident_bytes,omitzero"`
+	// HasTensors says that the capture lists tensors, without which there are neither.
+	HasTensors bool `json:"-"`
 
 	Fragmentation profile.Optional[Fragmentation] `json:"fragmentation,omitzero"`
 
@@ -81,7 +83,9 @@ func Summarise(rank *profile.Rank, found []steps.Step) *Result {
 	result.Holders = holders(rank, func(a *profile.Allocation) bool {
 		return a.Start != 0 && a.Start <= peak.At && (a.End == 0 || a.End > peak.At)
 	})
-	result.Resident = peak.Allocated
+	if result.HasTensors = len(rank.Allocations) > 0; result.HasTensors {
+		result.Resident = peak.Allocated
+}
 	for _, holder := range result.Holders {
 		result.Resident = max(0, result.Resident-holder.Bytes)
 	}

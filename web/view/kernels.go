@@ -1,0 +1,253 @@
+package view
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"stepscope/analyzer"
+	"stepscope/analyzer/kernels"
+	"stepscope/parser/profile"
+	"stepscope/web/chart"
+	"stepscope/web/locale"
+)
+
+const openLimitRows = 10
+
+func computeTime(rank *analyzer.Rank) (total profile.Time) {
+	for _, time := range rank.Limits.Bounds {
+		total += time
+	}
+	return total
+}
+
+// leadingBound is the bound with most time, or BoundUnknown when the counters cover too little to say.
+func leadingBound(rank *analyzer.Rank) kernels.Bound {
+	bounds := rank.Limits.Bounds[:]
+	return kernels.Bound(slices.Index(bounds, slices.Max(bounds)))
+}
+
+func kernelsConclusion(ctx context.Context, rank *analyzer.Rank) (title, lede string) {
+	whole := computeTime(rank)
+	if bound := leadingBound(rank); bound != kernels.BoundUnknown {
+		share := locale.Percent(rank.Limits.Bounds[bound].Percent(whole))
+		return T(ctx, "kernels.leads."+bound.String(), "share", share), T(ctx, "bound."+bound.String()+".help")
+	}
+	at := slices.IndexFunc(rank.Kernels, func(stat kernels.Stat) bool { return stat.Kind == profile.KindKernel })
+	if at < 0 {
+		return T(ctx, "section.kernels"), ""
+	}
+	top := &rank.Kernels[at]
+	return T(ctx, "kernels.longest", "name", top.Label(), "share", locale.Percent(top.Total.Percent(whole))), T(ctx, "kernels.no_counters."+vendorFamily(rank))
+}
+
+// vendorFamily picks the wording of how to capture something.
+func vendorFamily(rank *analyzer.Rank) string {
+	if rank.Vendor == profile.Ascend {
+		return "ascend"
+	}
+	return "gpu"
+}
+
+var boundPaints = [kernels.BoundCount]chart.Paint{
+	kernels.BoundUnknown: chart.Paint("line-strong"), kernels.BoundArithmetic: chart.Series(0),
+	kernels.BoundMemory: chart.Series(1), kernels.BoundNeither: chart.Series(6),
+}
+
+func boundParts(ctx context.Context, rank *analyzer.Rank) (parts []chart.Part) {
+	for _, bound := range []kernels.Bound{kernels.BoundArithmetic, kernels.BoundMemory, kernels.BoundNeither, kernels.BoundUnknown} {
+		if time, id := rank.Limits.Bounds[bound], "bound."+bound.String(); time > 0 {
+			parts = append(parts, chart.Part{
+				Label: T(ctx, id), Help: T(ctx, id+".help"), Paint: boundPaints[bound], Value: float64(time), Text: locale.Percent(time.Percent(computeTime(rank))),
+			})
+		}
+	}
+	return parts
+}
+
+// kernelChecks gives one figure for each thing that can be wrong with a rank's kernels.
+func kernelChecks(ctx context.Context, p *Page) []Figure {
+	const notablePercent = 3
+	rank := p.Rank()
+	check := func(id string) Figure {
+		return Figure{Label: T(ctx, id), Help: T(ctx, id+".help"), Value: locale.Absent, Note: T(ctx, "kernels.not_recorded")}
+	}
+	cost := func(id string, stats []kernels.Stat) Figure {
+		figure, total := check(id), kernels.Sum(stats)
+		figure.Value, figure.Note = T(ctx, "kernels.none"), ""
+		if share := total.Percent(computeTime(rank)); total > 0 {
+			figure.Value, figure.Note = total.String(), T(ctx, "kernels.of_compute", "share", locale.Percent(share))
+			figure.Tone = warnIf(share >= notablePercent)
+		}
+		return figure
+	}
+	figures := []Figure{cost("kernels.conversions", rank.Limits.Conversions)}
+	if rank.Vendor == profile.Ascend {
+		fallbacks := check("kernels.fallbacks")
+		if rank.Limits.CoresKnown {
+			fallbacks = cost("kernels.fallbacks", rank.Limits.Fallbacks)
+		}
+		figures = append(figures, fallbacks)
+	}
+	clock := check("kernels.clock")
+	if f := rank.Limits.Frequency; f != nil {
+		clock.Value, clock.Note, clock.Tone = megahertz(f.MeanMHz), T(ctx, "kernels.rated", "mhz", megahertz(f.RatedMHz)), warnIf(f.Dropped)
+	}
+	figures = append(figures, clock)
+	if rank.Limits.Experts.Count > 0 {
+		experts := check("kernels.experts")
+		experts.Note = T(ctx, "kernels.needs_ranks")
+		if m := p.Result.Experts; m != nil {
+			experts.Value, experts.Note, experts.Tone = expertRatio(m), T(ctx, "kernels.slowest_over_mean"), warnIf(m.Imbalanced)
+		}
+		figures = append(figures, experts)
+	}
+	return figures
+}
+
+func warnIf(wrong bool) Tone {
+	if wrong {
+		return Warn
+	}
+	return Neutral
+}
+
+func megahertz(value float64) string          { return locale.Number(value) + " MHz" }
+func expertRatio(m *kernels.Imbalance) string { return fmt.Sprintf("%.2f×", m.Ratio) }
+func decimalCell(value float64) Cell          { return NumberCell(value, locale.Number(value)) }
+
+func boundCell(ctx context.Context, bound kernels.Bound) Cell {
+	if bound == kernels.BoundUnknown {
+		return TextCell(locale.Absent)
+	}
+	return Cell{Text: T(ctx, "bound."+bound.String()), Paint: boundPaints[bound]}
+}
+
+// costColumns begin each table of the Kernels tab.
+func costColumns(ctx context.Context, p *Page, withShape bool) []statColumn {
+	whole := computeTime(p.Rank())
+	columns := []statColumn{
+		{Column{Label: T(ctx, "word.kernel"), Name: true}, func(s *kernels.Stat) Cell { return kernelCell(p, s) }},
+		{figureColumn(ctx, "kernels.share"), func(s *kernels.Stat) Cell { return PercentCell(s.Total.Percent(whole)) }},
+		{figureColumn(ctx, "word.calls"), func(s *kernels.Stat) Cell { return CountCell(s.Count) }},
+		{figureColumn(ctx, "word.mean"), func(s *kernels.Stat) Cell { return TimeCell(s.Mean) }},
+	}
+	if withShape {
+		columns = slices.Insert(columns, 1, statColumn{Column{Label: T(ctx, "attribution.inputs")}, shapeCell})
+	}
+	return columns
+}
+
+func costTable(ctx context.Context, p *Page, id string, stats []kernels.Stat, withShape bool) Table {
+	var rows []*kernels.Stat
+	for i := range min(len(stats), mostAttributionRows) {
+		rows = append(rows, &stats[i])
+	}
+	longest := statColumn{figureColumn(ctx, "attribution.max"), func(s *kernels.Stat) Cell {
+		return MaybeCell(s.Max, TimeCell).Linked(ownSpanURL(p, s.Longest))
+	}}
+	table := statTable(id, append(costColumns(ctx, p, withShape), longest), rows)
+	table.Limit = openLimitRows
+	return table
+}
+
+// limitTable lists the rows for which cells gives any, after the common columns.
+func limitTable(id string, common []statColumn, columns []Column, limits []kernels.Limit, cells func(*kernels.Limit) []Cell) Table {
+	var stats []*kernels.Stat
+	var extra [][]Cell
+	for i := range limits {
+		if row := cells(&limits[i]); row != nil {
+			stats, extra = append(stats, &limits[i].Stat), append(extra, row)
+		}
+	}
+	table := statTable(id, common, stats)
+	table.Columns, table.Limit = append(table.Columns, columns...), openLimitRows
+	for i := range table.Rows {
+		table.Rows[i] = append(table.Rows[i], extra[i]...)
+	}
+	return table
+}
+
+func pipesTable(ctx context.Context, p *Page) Table {
+	byShape, limits := p.Query.Get("pipes") == "shape", p.Rank().Limits.Types
+	if byShape {
+		limits = p.Rank().Limits.Shapes
+	}
+	columns := []Column{{Label: T(ctx, "kernels.bound")}}
+	for _, pipe := range []string{"matrix", "vector", "load", "store"} {
+		columns = append(columns, figureColumn(ctx, "kernels.pipe."+pipe))
+	}
+	return limitTable("pipe-table", costColumns(ctx, p, byShape), columns, limits, func(limit *kernels.Limit) []Cell {
+		if !limit.Pipes.Known {
+			return nil
+		}
+		cells, pipes := []Cell{boundCell(ctx, limit.Bound)}, limit.Pipes.Value
+		for _, share := range []profile.Optional[float64]{pipes.Matrix, pipes.Vector, pipes.Load, pipes.Store} {
+			cells = append(cells, MaybeCell(share, func(share float64) Cell { return PercentCell(100 * share) }))
+		}
+		return cells
+	})
+}
+
+func matmulTable(ctx context.Context, p *Page) Table {
+	columns := []Column{
+		{Label: "M × N × K", Help: T(ctx, "kernels.product.help")}, figureColumn(ctx, "kernels.bits"),
+		figureColumn(ctx, "kernels.tflops"), figureColumn(ctx, "kernels.tflops_share"),
+		figureColumn(ctx, "kernels.gbps"), figureColumn(ctx, "kernels.gbps_share"),
+	}
+	ofPeak := func(share float64) Cell { return ShareCell(share, chart.Accent) }
+	return limitTable("matmuls", costColumns(ctx, p, false), columns, p.Rank().Limits.Shapes, func(limit *kernels.Limit) []Cell {
+		if !limit.Rates.Known {
+			return nil
+		}
+		product, rates := limit.Product.Value, limit.Rates.Value
+		size := shapeCell(&limit.Stat)
+		size.Content = shapeText(fmt.Sprintf("%d × %d × %d", product.M, product.N, product.K))
+		return []Cell{
+			size, MaybeCell(profile.Optional[int]{Value: product.WeightBits, Known: product.WeightBits > 0}, CountCell),
+			decimalCell(rates.TFLOPS), MaybeCell(rates.ArithmeticShare, ofPeak),
+			MaybeCell(rates.GBps, decimalCell), MaybeCell(rates.BandwidthShare, ofPeak),
+		}
+	})
+}
+
+func expertsTable(ctx context.Context, m *kernels.Imbalance) Table {
+	table := Table{ID: "experts", Limit: 2 * openLimitRows, Columns: []Column{
+		figureColumn(ctx, "word.rank"), figureColumn(ctx, "kernels.expert_share"), figureColumn(ctx, "word.total"), figureColumn(ctx, "word.calls"),
+	}}
+	var whole profile.Time
+	for _, load := range m.Ranks {
+		whole += load.Total
+	}
+	for _, load := range m.Ranks {
+		table.Rows = append(table.Rows, []Cell{
+			CountCell(load.Rank), ShareCell(load.Total.Percent(whole), chart.Class(profile.ClassMoE)), TimeCell(load.Total), CountCell(load.Count),
+		})
+	}
+	return table
+}
+
+func expertsNote(ctx context.Context, m *kernels.Imbalance) string {
+	id := "kernels.experts_even"
+	if m.Imbalanced {
+		id = "kernels.experts_uneven"
+	}
+	return T(ctx, id, "ratio", expertRatio(m), "rank", m.Heaviest, "excess", m.Excess)
+}
+
+// peakEntry is what a peak's field shows: the user's own figure as its value, or else the default as a hint.
+func peakEntry(peak profile.Optional[kernels.Sourced]) (value, hint string) {
+	switch {
+	case !peak.Known:
+		return "", ""
+	case peak.Value.Entered():
+		return strconv.FormatFloat(peak.Value.Value, 'f', -1, 64), ""
+	}
+	return "", strconv.FormatFloat(peak.Value.Value, 'f', 0, 64)
+}
+
+func computeKernels(rank *analyzer.Rank) []kernels.Stat {
+	longest := slices.Clone(rank.Kernels[:min(len(rank.Kernels), 5*openLimitRows)])
+	return slices.DeleteFunc(longest, func(stat kernels.Stat) bool { return stat.Kind != profile.KindKernel })
+}
