@@ -46,7 +46,7 @@ func Examine(rank *profile.Rank, options Options) Examined {
 			detail.Gaps = idle.Explain(rank, detail.Cover, result.Steps)
 			detail.Graph = replay.Extract(rank, result.Steps, detail.Gaps)
 		},
-		func() { result.Memory = memory.Summarise(rank, found) },
+		func() { result.Memory = memory.Summarise(rank, found, options.Memory) },
 		func() { result.Sketches = sketch.Draw(rank, found) },
 	)
 	result.Has.Kernels = len(result.Kernels) > 0

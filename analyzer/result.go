@@ -27,6 +27,7 @@ const RulesVersion = 1
 type Options struct {
 	Steps   steps.Options   `json:"steps"`
 	Kernels kernels.Options `json:"kernels"`
+	Memory  memory.Options  `json:"memory"`
 	Advice  advice.Options  `json:"advice"`
 }
 

@@ -27,6 +27,10 @@ type Table struct {
 func Attribute(rank *profile.Rank, found []steps.Step, query Query) Table {
 	scope := query.on(rank, found)
 	s := scope.selectSide(query.Side)
+	if len(rank.Totals) > 0 && query.Side == Device && !query.ByShape && !scope.byTime() && !scope.namesCaller {
+		s = selectFullest(rank, Device)
+		s.keep(scope.keepsWork)
+	}
 	g := s.group(query.ByShape)
 	table := Table{FromTotals: s.fromTotals}
 	table.Rows, table.Classes = s.describe(g, func(rows []Stat) {

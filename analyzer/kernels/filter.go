@@ -45,6 +45,8 @@ func (f *Filter) on(rank *profile.Rank, found []steps.Step) *scope {
 	return s
 }
 
+func (s *scope) byTime() bool { return s.Steps != nil || s.From.Known || s.To.Known }
+
 func (s *scope) isNamed(symbol *profile.Symbol) bool { return s.named != 0 && symbol.Type == s.named }
 
 func (s *scope) keepsWork(symbol *profile.Symbol) bool {
@@ -55,9 +57,11 @@ func (s *scope) selectSide(side Side) *selection {
 	if side == Host && (len(s.Classes) > 0 || s.Name != "" && !s.namesCaller) {
 		return selectRuns(s.rank, Host, launchersOf(s.selectSide(Device)))
 	}
-	chosen := selectAll(s.rank, side)
-	if !chosen.fromTotals && (s.Steps != nil || s.From.Known || s.To.Known) {
+	var chosen *selection
+	if s.byTime() && len(wholeLanes(s.rank, side)) > 0 {
 		chosen = selectRuns(s.rank, side, s.runsInTime(side))
+	} else {
+		chosen = selectAll(s.rank, side)
 	}
 	switch {
 	case side == Device && s.namesCaller:

@@ -79,13 +79,17 @@ type Options struct {
 	PeakGBps   float64 `json:"peak_gb_per_s,omitzero"`
 }
 
-// Summarise attributes a rank's time, from its Totals if it has no slices.
+// Summarise attributes a rank's time, from its Totals if its slices are missing or an excerpt.
 func Summarise(rank *profile.Rank, found []steps.Step, options Options) Result {
 	var result Result
-	device, host := selectAll(rank, Device), selectAll(rank, Host)
+	device, host := selectFullest(rank, Device), selectAll(rank, Host)
 	kernelTypes, operatorTypes := device.group(false), host.group(false)
 	result.Kernels, result.Classes = device.describe(kernelTypes)
 	result.Operators, _ = host.describe(operatorTypes)
+	if device.fromTotals && len(rank.Work) > 0 {
+		device = selectAll(rank, Device)
+		kernelTypes = device.group(false)
+	}
 	result.Limits = findLimits(device, found, options)
 
 	for phase := range profile.Phase(profile.PhaseCount) {

@@ -67,8 +67,8 @@ func findLimits(device *selection, found []steps.Step, options Options) Limits {
 	limits.Conversions = conversions.totals(conversions.group(false))
 	limits.Fallbacks = findFallbacks(compute)
 	limits.CoresKnown = slices.ContainsFunc(rank.Symbols, func(s profile.Symbol) bool {
- return s.Kind == profile.KindKernel && s.Core != profile.CoreUnknown && s.Core != profile.CoreOther
-})
+		return s.Kind == profile.KindKernel && s.Core != profile.CoreUnknown && s.Core != profile.CoreOther
+	})
 
 	pipes := sumPipes(rank)
 	described := compute.only(func(symbol *profile.Symbol) bool {

@@ -70,12 +70,28 @@ func wholeLanes(rank *profile.Rank, side Side) (runs []run) {
 	return runs
 }
 
+// selectAll takes a side's slices or, where it has none, its statistics.
 func selectAll(rank *profile.Rank, side Side) *selection {
-	s := selectRuns(rank, side, wholeLanes(rank, side))
-	if slices.ContainsFunc(s.bySymbol, func(t tally) bool { return t.count > 0 }) {
+	if s := selectRuns(rank, side, wholeLanes(rank, side)); len(rank.Totals) == 0 || !s.empty() {
 		return s
 	}
-	s.runs, s.fromTotals = nil, true
+	return selectTotals(rank, side)
+}
+
+// selectFullest prefers the statistics, which a rank has beside slices only when those are an excerpt.
+func selectFullest(rank *profile.Rank, side Side) *selection {
+	if slices.ContainsFunc(rank.Totals, func(t profile.Total) bool { return side.lists(&rank.Symbols[t.Symbol]) }) {
+		return selectTotals(rank, side)
+	}
+	return selectAll(rank, side)
+}
+
+func (s *selection) empty() bool {
+	return !slices.ContainsFunc(s.bySymbol, func(t tally) bool { return t.count > 0 })
+}
+
+func selectTotals(rank *profile.Rank, side Side) *selection {
+	s := &selection{rank: rank, side: side, bySymbol: make([]tally, len(rank.Symbols)), fromTotals: true}
 	for _, total := range rank.Totals {
 		if side.lists(&rank.Symbols[total.Symbol]) && total.Count > 0 {
 			s.bySymbol[total.Symbol].add(tally{count: total.Count, sum: total.Sum, max: total.Max, longest: profile.NoSlice})

@@ -71,6 +71,9 @@ func (s *selection) stat(symbol *profile.Symbol, t tally, withShape bool) Stat {
 	stat := s.figures(t)
 	stat.Name, stat.Class, stat.Kind = s.rank.Text(symbol.Type), symbol.Class, symbol.Kind
 	stat.Fused = symbol.Role == profile.RoleFusedCollective
+	if s.fromTotals && symbol.Kind == profile.KindOperator {
+		stat.Self = profile.Some(t.sum) // tables of operators are read by self time
+	}
 	if symbol.Short != symbol.Type {
 		stat.Short = s.rank.Text(symbol.Short)
 	}

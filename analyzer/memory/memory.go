@@ -66,8 +66,14 @@ const (
 	highFragmentation = 20
 )
 
+// Options hold what the user knows and the capture may not.
+type Options struct {
+	// CardBytes is the size of one card's memory. Zero keeps the capture's own figure.
+	CardBytes int64 `json:"card_bytes,omitzero"`
+}
+
 // Summarise returns nil for a rank without memory records.
-func Summarise(rank *profile.Rank, found []steps.Step) *Result {
+func Summarise(rank *profile.Rank, found []steps.Step, options Options) *Result {
 	samples, result := rank.Memory, &Result{}
 	if len(samples) == 0 {
 		samples, result.FromTensors = replay(rank.Allocations), true
@@ -77,15 +83,15 @@ func Summarise(rank *profile.Rank, found []steps.Step) *Result {
 	}
 	peak := peakOf(samples)
 	result.PeakAt, result.PeakAllocated, result.PeakReserved = peak.At, peak.Allocated, peak.Reserved
-	if rank.Facts.MemoryBytes > 0 {
-		result.Capacity = profile.Some(rank.Facts.MemoryBytes)
+	if size := cmp.Or(options.CardBytes, rank.Facts.MemoryBytes); size > 0 {
+		result.Capacity = profile.Some(size)
 	}
 	result.Holders = holders(rank, func(a *profile.Allocation) bool {
 		return a.Start != 0 && a.Start <= peak.At && (a.End == 0 || a.End > peak.At)
 	})
 	if result.HasTensors = len(rank.Allocations) > 0; result.HasTensors {
 		result.Resident = peak.Allocated
-}
+	}
 	for _, holder := range result.Holders {
 		result.Resident = max(0, result.Resident-holder.Bytes)
 	}

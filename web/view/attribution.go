@@ -134,7 +134,9 @@ func (a *Attribution) lede(ctx context.Context) string {
 	return T(ctx, id, "calls", locale.Count(calls), "time", a.whole())
 }
 
-func className(ctx context.Context, class profile.Class) string { return T(ctx, "class."+class.String()) }
+func className(ctx context.Context, class profile.Class) string {
+	return T(ctx, "class."+class.String())
+}
 
 // attributionChoices offers the values of one parameter. The table's columns change with it, so its order does not carry over.
 func attributionChoices(ctx context.Context, p *Page, name string, values ...string) (choices []Choice) {

@@ -39,6 +39,7 @@ func kernelsConclusion(ctx context.Context, rank *analyzer.Rank) (title, lede st
 		return T(ctx, "section.kernels"), ""
 	}
 	top := &rank.Kernels[at]
+	whole = kernels.Sum(slices.DeleteFunc(slices.Clone(rank.Classes), func(class kernels.Stat) bool { return class.Kind != profile.KindKernel }))
 	return T(ctx, "kernels.longest", "name", top.Label(), "share", locale.Percent(top.Total.Percent(whole))), T(ctx, "kernels.no_counters."+vendorFamily(rank))
 }
 

@@ -46,7 +46,9 @@ func roughly(ctx context.Context, seconds float64) string {
 }
 
 func memoryFigures(ctx context.Context, m *memory.Result) []Figure {
-	figure := func(id, value string) Figure { return Figure{Label: T(ctx, id), Help: T(ctx, id+".help"), Value: value} }
+	figure := func(id, value string) Figure {
+		return Figure{Label: T(ctx, id), Help: T(ctx, id+".help"), Value: value}
+	}
 	allocated := figure("memory.peak_allocated", locale.Bytes(m.PeakAllocated))
 	if m.Capacity.Known {
 		share := 100 * float64(m.PeakAllocated) / float64(m.Capacity.Value)
