@@ -2,30 +2,202 @@
 package idle
 
 import (
+	"slices"
+
 	"stepscope/analyzer/breakdown"
 	"stepscope/analyzer/steps"
 	"stepscope/parser/profile"
 )
 
-// Explain finds the cause of each gap from this rank alone, and counts the
-// launches and syncs of each step.
-func Explain(_ *profile.Rank, cover *breakdown.Cover, _ []steps.Step) *Gaps {
-	gaps := &Gaps{}
-	for piece := range cover.Pieces(cover.Wall()) {
-		if piece.Bucket == breakdown.Idle {
-			gaps.List = append(gaps.List, Gap{Start: piece.Start, End: piece.End, Next: profile.NoSlice, Culprit: profile.NoSlice})
+const (
+	// dispatchGap is the longest gap that a device leaves between queued kernels.
+	dispatchGap = 30 * profile.Microsecond
+	// mostPercent is the share of a gap from which a host activity is its cause.
+	mostPercent = 40
+)
+
+// Explain finds the cause of each gap from this rank alone.
+func Explain(rank *profile.Rank, cover *breakdown.Cover, all []steps.Step) *Gaps {
+	gaps := &Gaps{Names: []string{""}}
+	if len(rank.Work) == 0 {
+		return gaps
+	}
+	previous := gaps.list(rank, cover)
+	e := explainer{
+		rank: rank, steps: all, gaps: gaps, host: watchHost(rank), names: map[profile.StringID]int32{},
+		lag: launchLag(rank, gaps.List), inputEnd: make([]profile.Time, len(all)),
+	}
+	for i := range all {
+		e.inputEnd[i] = inputEnd(rank, &all[i])
+	}
+	step := 0
+	for i := range gaps.List {
+		gap := &gaps.List[i]
+		for step+1 < len(all) && all[step+1].Start <= gap.End {
+			step++
 		}
+		e.explain(gap, previous[i], step)
+	}
+	e.findNoLoad()
+	gaps.Latency = measureLatency(rank)
+	if warning := e.checkGraphs(); !warning.IsZero() {
+		gaps.Warnings = append(gaps.Warnings, warning)
 	}
 	return gaps
 }
 
-// Summarise runs once the other ranks have had their say about the causes. It
-// also fills each step's Causes, which add up to its idle time.
-func Summarise(_ int, _ *Gaps, all []steps.Step) Summary {
-	var total profile.Time
-	for i := range all {
-		all[i].Causes[breakdown.CauseUnknown] = all[i].Time.Idle
-		total += all[i].Time.Idle
+// list fills in the gaps, and returns the work that started last before each.
+func (g *Gaps) list(rank *profile.Rank, cover *breakdown.Cover) (previous []profile.SliceID) {
+	count := 0
+	for _, bucket := range cover.Buckets {
+		if bucket == breakdown.Idle {
+			count++
+		}
 	}
-	return Summary{Causes: []CauseTotal{{Total: total}}}
+	g.List, previous = make([]Gap, 0, count), make([]profile.SliceID, 0, count)
+	at := 0
+	for piece := range cover.Pieces(cover.Wall()) {
+		if piece.Bucket != breakdown.Idle {
+			continue
+		}
+		for at+1 < len(rank.Work) && rank.Slices.Start[rank.Work[at]] < piece.End {
+			at++
+		}
+		g.List = append(g.List, Gap{Start: piece.Start, End: piece.End, Next: rank.Work[at], Culprit: profile.NoSlice})
+		previous = append(previous, rank.Work[max(at-1, 0)])
+	}
+	return previous
+}
+
+type explainer struct {
+	rank  *profile.Rank
+	steps []steps.Step
+	gaps  *Gaps
+	host  *host
+	names map[profile.StringID]int32
+	// lag turns a host time into the device time at which it takes effect.
+	lag      profile.Time
+	inputEnd []profile.Time
+}
+
+// inputEnd returns when a step's last upload before the model began.
+func inputEnd(rank *profile.Rank, step *steps.Step) profile.Time {
+	end := step.Start
+	for _, work := range rank.Work[step.FirstWork:step.EndWork] {
+		switch symbol := rank.SymbolOf(work); symbol.Class {
+		case profile.ClassCopy:
+			end = rank.Slices.Start[work]
+		case profile.ClassMatmul, profile.ClassAttention, profile.ClassNorm, profile.ClassCommunication:
+			return end
+		default:
+		}
+	}
+	return step.Start
+}
+
+// explain is given the step of the work that ends the gap.
+func (e *explainer) explain(gap *Gap, previous profile.SliceID, step int) {
+	s := &e.rank.Slices
+	call := s.Caller[gap.Next]
+	opensStep := gap.End == e.steps[step].Start
+	if e.wasQueued(gap, previous, opensStep) {
+		gap.Cause = breakdown.CauseQueue
+		return
+	}
+	thread, window := e.host.main, interval{start: gap.Start - e.lag, end: gap.End - e.lag}
+	origin := profile.NoSlice
+	if call != profile.NoSlice {
+		window.end = max(min(window.end, s.End(call)), window.start+1)
+		origin = steps.Origin(e.rank, gap.Next)
+		thread = e.host.threadOf(origin)
+		// If the program had handed the work over early, the launch thread held it up.
+		if enqueued := s.End(origin); origin != call && enqueued-window.start < window.end-enqueued {
+			thread, window.start = e.host.threadOf(call), max(window.start, enqueued)
+		}
+	}
+	if thread == nil || call == profile.NoSlice && !e.host.covers(window) {
+		return
+	}
+
+	var culprit profile.SliceID
+	gap.Cause, culprit = e.host.stall(thread, window)
+	if gap.Cause == breakdown.CauseUnknown {
+		gap.Cause, culprit = e.routine(thread, window, origin, opensStep, gap.End <= e.inputEnd[step])
+	}
+	if culprit == profile.NoSlice {
+		culprit = e.host.running(thread, window)
+	}
+	if culprit == profile.NoSlice && gap.Cause == breakdown.CauseLaunch && origin != profile.NoSlice {
+		culprit = e.host.operatorOf(origin)
+	}
+	e.blame(gap, culprit)
+}
+
+// wasQueued reports whether the work that ends a gap had reached the device in time.
+func (e *explainer) wasQueued(gap *Gap, previous profile.SliceID, opensStep bool) bool {
+	s := &e.rank.Slices
+	call, short := s.Caller[gap.Next], gap.Length() <= dispatchGap
+	if call == profile.NoSlice {
+		inGraph := e.rank.SymbolOf(gap.Next).InGraph && e.rank.SymbolOf(previous).InGraph
+		return inGraph && short && !opensStep || gap.End <= e.host.firstLinked
+	}
+	ready := s.End(call) + e.lag
+	if late := gap.End - ready; ready <= gap.Start || late > max(ready-gap.Start, 10*dispatchGap) {
+		return true
+	}
+	// A graph launch or a blocking copy is still running when its work begins.
+	role := e.rank.SymbolOf(call).Role
+	stays := role == profile.RoleGraphLaunch && s.Caller[previous] == call || role == profile.RoleCopyCall || role == profile.RoleSync
+	return short && stays && s.Start[call]+e.lag <= gap.Start && ready >= gap.End
+}
+
+// routine tells apart the causes of every step: syncs, the time between steps, and launching.
+func (e *explainer) routine(thread *thread, window interval, origin profile.SliceID, opensStep, isInput bool) (breakdown.Cause, profile.SliceID) {
+	if opensStep {
+		return breakdown.CauseBetweenSteps, profile.NoSlice
+	}
+	if sync := e.host.drainedBy(thread, window, origin); sync != profile.NoSlice {
+		return breakdown.CauseSync, sync
+	}
+	if covered, _ := thread.roles[profile.RoleBetweenSteps].overlap(window); isInput || 2*covered > window.length() {
+		return breakdown.CauseBetweenSteps, profile.NoSlice
+	}
+	return breakdown.CauseLaunch, profile.NoSlice
+}
+
+func (e *explainer) blame(gap *Gap, culprit profile.SliceID) {
+	if gap.Culprit, gap.Name = culprit, 0; culprit == profile.NoSlice {
+		return
+	}
+	name := e.rank.SymbolOf(culprit).Short
+	if _, known := e.names[name]; !known {
+		e.names[name] = int32(len(e.gaps.Names))
+		e.gaps.Names = append(e.gaps.Names, e.rank.Text(name))
+	}
+	gap.Name = e.names[name]
+}
+
+// launchLag measures how long after its launch call work begins on an idle
+// device. That includes the offset between the two clocks, so it can be negative.
+func launchLag(rank *profile.Rank, gaps []Gap) profile.Time {
+	const (
+		starved    = 2 * dispatchGap
+		negligible = 10 * profile.Microsecond
+		longest    = 100 * profile.Microsecond
+	)
+	var lags []profile.Time
+	for i := range gaps {
+		call := rank.Slices.Caller[gaps[i].Next]
+		if gaps[i].Length() >= starved && call != profile.NoSlice && rank.Slices.Dur[call] < starved {
+			lags = append(lags, gaps[i].End-rank.Slices.End(call))
+		}
+	}
+	if len(lags) == 0 {
+		return 0
+	}
+	slices.Sort(lags)
+	if lag := lags[len(lags)/4]; lag < -negligible || lag > negligible && lag <= longest {
+		return lag
+	}
+	return 0
 }

@@ -24,6 +24,7 @@ const (
 	RoleConversion   // a kernel that only changes layout or data type
 	RoleExperts      // a kernel that runs the experts of a mixture
 	RoleProduct      // a kernel whose whole job is the product of its operator's two matrices
+	RoleTokenPick    // a kernel that picks the next token, once in a pass
 )
 
 // Marker is the kind of a step marker. Of two kinds, the earlier is the better guide.
