@@ -1,10 +1,92 @@
 // Package ranks compares the ranks of a dataset: who waits for whom, and why.
 package ranks
 
-import "stepscope/parser/profile"
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
 
-// Collect extracts a rank's traffic.
-func Collect(*profile.Rank) *Traffic { return &Traffic{} }
+	"stepscope/parser/profile"
+)
 
-// Compare matches collectives across members.
-func Compare([]Member) Result { return Result{} }
+// Compare matches collectives across members, which are ordered by rank. It
+// fills in the waiting of their collectives and steps, and changes the cause of
+// gaps in which a member was waiting for another.
+func Compare(members []Member) Result {
+	result := Result{Missing: missingRanks(members)}
+	teams := formTeams(members, len(result.Missing) == 0)
+	split := splitCollectives(members, teams)
+	result.summarise(members, split)
+	result.findStages(members, teams)
+	result.Late = findLate(members, teams)
+	result.Links, result.SlowLinks = compareLinks(members)
+	if len(result.Missing) > 0 {
+		id := "missing_ranks"
+		if result.Stages == nil && slices.ContainsFunc(members, func(m Member) bool { return m.Traffic.Sends }) {
+			id = "missing_ranks.pipeline"
+		}
+		result.Warnings = append(result.Warnings,
+			profile.Say(id, "missing", spellRanks(result.Missing), "found", len(members), "world", len(members)+len(result.Missing)))
+	}
+	return result
+}
+
+// largestJob bounds what a damaged header can claim.
+const largestJob = 1 << 17
+
+// missingRanks takes the job's size from whatever states or implies it.
+func missingRanks(members []Member) (missing []int) {
+	world, present := 0, map[int]bool{}
+	for _, member := range members {
+		present[member.Rank] = true
+		world = max(world, member.Facts.WorldSize)
+		for _, group := range member.Facts.Groups {
+			for _, rank := range group {
+				world = max(world, rank+1)
+			}
+		}
+		for _, link := range member.Traffic.Links {
+			world = max(world, link.From+1, link.To+1)
+		}
+		if len(member.Traffic.Collectives) > 0 {
+			world = max(world, member.Rank+1)
+		}
+	}
+	for rank := range min(world, largestJob) {
+		if !present[rank] {
+			missing = append(missing, rank)
+		}
+	}
+	return missing
+}
+
+// spellRanks writes ordered ranks as "0, 2-7".
+func spellRanks(ranks []int) string {
+	var parts []string
+	for first := 0; first < len(ranks); {
+		last := first
+		for last+1 < len(ranks) && ranks[last+1] == ranks[last]+1 {
+			last++
+		}
+		part := strconv.Itoa(ranks[first])
+		if last > first {
+			part += "-" + strconv.Itoa(ranks[last])
+		}
+		parts, first = append(parts, part), last+1
+	}
+	return strings.Join(parts, ", ")
+}
+
+// middle returns the upper median, and reorders its argument, which is not empty.
+func middle[T cmp.Ordered](values []T) T {
+	slices.Sort(values)
+	return values[len(values)/2]
+}
+
+func (m *Member) wall() profile.Time {
+	if len(m.Steps) == 0 {
+		return 0
+	}
+	return m.Steps[len(m.Steps)-1].End - m.Steps[0].Start
+}

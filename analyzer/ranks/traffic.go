@@ -1,6 +1,13 @@
 package ranks
 
-import "stepscope/parser/profile"
+import (
+	"cmp"
+	"slices"
+	"sort"
+	"strings"
+
+	"stepscope/parser/profile"
+)
 
 // Collective is one collective call of one rank.
 type Collective struct {
@@ -16,8 +23,111 @@ type Collective struct {
 	Separated bool
 }
 
+// End is when the collective finished.
+func (c *Collective) End() profile.Time { return c.Start + c.Dur }
+
+// Kind is what like collectives have in common.
+type Kind struct {
+	Operation, Group    string
+	Bytes               int64
+	Fused, PointToPoint bool
+}
+
 // Traffic is what Compare needs of a rank once its slices are gone.
 type Traffic struct {
 	// Collectives is ordered by start.
 	Collectives []Collective
+	// Transits is the vendor's time on the wire for each collective, or
+	// noTransit. It is empty if the capture has none.
+	Transits []profile.Time
+	Kinds    []Kind
+	Links    []profile.Link
+	// Sends is whether the rank sends or receives, as pipeline stages do.
+	Sends bool
+}
+
+const noTransit profile.Time = -1
+
+func (t *Traffic) transit(i int32) profile.Time {
+	if len(t.Transits) == 0 {
+		return noTransit
+	}
+	return t.Transits[i]
+}
+
+// Collect extracts a rank's traffic.
+func Collect(rank *profile.Rank) *Traffic {
+	c := collector{Traffic: &Traffic{Links: slices.Clone(rank.Links)}, kinds: map[Kind]int32{}}
+	const notCollective = -1
+	kindOf := make([]int32, len(rank.Symbols))
+	for i := range kindOf {
+		symbol := &rank.Symbols[i]
+		c.Sends = c.Sends || symbol.Role == profile.RolePointToPoint
+		if kindOf[i] = notCollective; symbol.Kind == profile.KindCollective {
+			kindOf[i] = c.number(Kind{
+				Operation: rank.Text(cmp.Or(symbol.Operation, symbol.Short)), Group: rank.Text(symbol.Group), Bytes: symbol.Bytes,
+				Fused: symbol.Role == profile.RoleFusedCollective, PointToPoint: symbol.Role == profile.RolePointToPoint,
+			})
+		}
+	}
+	count := 0
+	for _, symbol := range rank.Slices.Symbol {
+		if kindOf[symbol] != notCollective {
+			count++
+		}
+	}
+	c.Collectives = make([]Collective, 0, count)
+	for i := 0; i < len(rank.Work) && len(c.Collectives) < count; i++ {
+		id := rank.Work[i]
+		if kind := kindOf[rank.Slices.Symbol[id]]; kind != notCollective {
+			c.Collectives = append(c.Collectives, Collective{Start: rank.Slices.Start[id], Dur: rank.Slices.Dur[id], Slice: id, Kind: kind})
+		}
+	}
+	c.joinTransfers(rank)
+	return c.Traffic
+}
+
+type collector struct {
+	*Traffic
+	kinds map[Kind]int32
+}
+
+func (c collector) number(kind Kind) int32 {
+	if _, known := c.kinds[kind]; !known {
+		c.kinds[kind] = int32(len(c.Kinds))
+		c.Kinds = append(c.Kinds, kind)
+	}
+	return c.kinds[kind]
+}
+
+// joinTransfers adds what the vendor's table knows, which is all there is on a rank without a timeline.
+func (c collector) joinTransfers(rank *profile.Rank) {
+	transfers := slices.SortedStableFunc(slices.Values(rank.Transfers), func(a, b profile.Transfer) int { return cmp.Compare(a.Start, b.Start) })
+	if len(rank.Work) == 0 {
+		for _, transfer := range transfers {
+			operation := rank.Text(cmp.Or(transfer.Operation, transfer.Name))
+			kind := Kind{Operation: operation, PointToPoint: strings.Contains(operation, "send") || operation == "recv"}
+			c.Sends = c.Sends || kind.PointToPoint
+			c.Collectives = append(c.Collectives, Collective{Start: transfer.Start, Dur: transfer.Elapsed, Slice: profile.NoSlice, Kind: c.number(kind)})
+		}
+	}
+	// Collectives that run on the vector cores are listed with no transit at all.
+	if slices.ContainsFunc(transfers, func(transfer profile.Transfer) bool { return transfer.Transit > 0 }) {
+		c.Transits = slices.Repeat([]profile.Time{noTransit}, len(c.Collectives))
+	}
+	// The table's times went through a float64.
+	const rounding = profile.Microsecond
+	next := 0
+	for _, transfer := range transfers {
+		at := next + sort.Search(len(c.Collectives)-next, func(i int) bool { return c.Collectives[next+i].Start >= transfer.Start-rounding })
+		if at == len(c.Collectives) || c.Collectives[at].Start > transfer.Start+rounding {
+			continue
+		}
+		call := &c.Collectives[at]
+		kind := c.Kinds[call.Kind]
+		kind.Group, kind.Bytes = cmp.Or(rank.Text(transfer.Group), kind.Group), cmp.Or(kind.Bytes, transfer.Bytes)
+		if call.Kind, next = c.number(kind), at+1; c.Transits != nil {
+			c.Transits[at] = min(transfer.Transit, call.Dur)
+		}
+	}
 }

@@ -87,6 +87,8 @@ type Transfer struct {
 	Bytes                         int64
 	// Name and Group equal those of the collective's Symbol, if it has one.
 	Name, Group StringID
+	// Operation is as in Symbol. vocabulary.Label fills it.
+	Operation StringID
 }
 
 // Link is the traffic from one rank to another, for one operation in one group.

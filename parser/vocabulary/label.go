@@ -20,4 +20,9 @@ func Label(rank *profile.Rank) {
 		}
 		labelPhase(rank, symbol)
 	}
+	for i := range rank.Transfers {
+		symbol := profile.Symbol{Name: rank.Transfers[i].Name}
+		labelOperation(rank, &symbol)
+		rank.Transfers[i].Operation = symbol.Operation
+	}
 }
