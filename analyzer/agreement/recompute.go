@@ -10,9 +10,14 @@ type tally struct {
 	// vendor counts them depends on its version and on events that a kernel
 	// table does not hold, so either reading is accepted.
 	before, after profile.Time
+	// open marks the first and last window of a capture without those events.
+	open bool
 }
 
 func (t *tally) freeNearest(vendor profile.Time) profile.Time {
+	if t.open && vendor > t.Free+t.after {
+		return vendor
+	}
 	nearest := t.Free
 	for _, free := range [...]profile.Time{t.Free + t.before, t.Free + t.after, t.Free + t.before + t.after} {
 		if distance(free, vendor) < distance(nearest, vendor) {
@@ -129,15 +134,18 @@ func (s *sums) add(l *lanes, window int) {
 // addEdges notes the tasks before the first work and after the last, which
 // exporters since late 2025 count as free time.
 func (s *sums) addEdges(rank *profile.Rank, first, last profile.Time) {
-	earliest, latest := first, last
+	earliest, latest, traced := first, last, false
 	for _, lane := range rank.Lanes {
 		for id := lane.First; id < lane.End && lane.Kind == profile.LaneStream; id++ {
 			if kind := rank.SymbolOf(id).Kind; kind == profile.KindCopy || kind == profile.KindControl {
 				earliest, latest = min(earliest, rank.Slices.Start[id]), max(latest, rank.Slices.End(id))
 			}
+			traced = traced || rank.Slices.Caller[id] != profile.NoSlice
 		}
 	}
-	s.tallies[0].before, s.tallies[len(s.tallies)-1].after = first-earliest, max(s.tallies[len(s.tallies)-1].after, latest-last)
+	head, tail := &s.tallies[0], &s.tallies[len(s.tallies)-1]
+	head.before, tail.after = first-earliest, max(tail.after, latest-last)
+	head.open, tail.open = !traced, !traced
 }
 
 // slack allows for windows that come from a table and tasks that come from a trace.

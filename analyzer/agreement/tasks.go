@@ -25,7 +25,10 @@ func eachTask(rank *profile.Rank, fromDatabase bool, visit func(task interval, c
 	}
 	computes := make([]bool, len(rank.Symbols))
 	for i := range computes {
-		computes[i] = computesForVendor(&rank.Symbols[i], fromDatabase)
+		symbol := &rank.Symbols[i]
+		computes[i] = computesForVendor(symbol, fromDatabase)
+		// Some tables give a collective a stream.
+		listed[i] = listed[i] || symbol.Kind == profile.KindCollective && symbol.Group != 0 && !symbol.Carrier
 	}
 	slices.SortFunc(carriers, func(a, b profile.SliceID) int { return cmp.Compare(s.Start[a], s.Start[b]) })
 	for _, id := range rank.Work {

@@ -33,10 +33,11 @@ func Find(files []*source.File) source.Found {
 				},
 			})
 		}
-		if len(runs) == 0 {
+		broken := notesOnBroken(folder)
+		if found.Notes = append(found.Notes, broken...); len(runs)+len(broken) == 0 {
 			unexported = append(unexported, folder)
 		}
 	}
-	found.Notes = notesOn(unexported, len(found.Captures) > 0)
+	found.Notes = append(found.Notes, notesOn(unexported, len(found.Captures) > 0)...)
 	return found
 }

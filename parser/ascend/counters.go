@@ -82,16 +82,24 @@ func (c *counters) pipes(dur profile.Time) (pipes, bool) {
 //
 //	aicore_time      = cycles / (MHz × blocks), while the blocks fit the cores
 //	cube_utilization = cycles / (MHz × cores × duration)
-type clockSamples struct{ megahertz, capacity []float64 }
+//
+// A database lacks the second. There the most blocks that ran at once stand in.
+type clockSamples struct {
+	megahertz, capacity []float64
+	blocks              []int32
+}
 
-const enoughSamples = 256
+const (
+	enoughSamples = 256
+	// The data-centre chips have from 20 to 32 cube cores.
+	fewestCores, mostCores = 20, 32
+)
 
 func (s *clockSamples) add(c *counters, dur profile.Time, blocks int32) {
-	const mostCores = 32
 	if len(s.megahertz) >= enoughSamples || c[cubeCycles] <= 0 || c[cubeMicros] < 1 || blocks < 1 || blocks > mostCores {
 		return
 	}
-	s.megahertz = append(s.megahertz, float64(c[cubeCycles]/c[cubeMicros])/float64(blocks))
+	s.megahertz, s.blocks = append(s.megahertz, float64(c[cubeCycles]/c[cubeMicros])/float64(blocks)), append(s.blocks, blocks)
 	if c[cubeOccupancy] >= 1 && dur > 0 {
 		s.capacity = append(s.capacity, float64(100*c[cubeCycles]/c[cubeOccupancy])/dur.Micros())
 	}
@@ -100,6 +108,7 @@ func (s *clockSamples) add(c *counters, dur profile.Time, blocks int32) {
 func (s *clockSamples) absorb(other clockSamples) {
 	if len(s.megahertz) < enoughSamples {
 		s.megahertz, s.capacity = append(s.megahertz, other.megahertz...), append(s.capacity, other.capacity...)
+		s.blocks = append(s.blocks, other.blocks...)
 	}
 }
 
@@ -107,8 +116,16 @@ func (s *clockSamples) absorb(other clockSamples) {
 func (s *clockSamples) chip() (megahertz, cores int) {
 	const clockStep = 10
 	megahertz = clockStep * int(math.Round(consensus(s.megahertz)/clockStep))
-	if megahertz > 0 {
-		cores = int(math.Round(consensus(s.capacity) / float64(megahertz)))
+	if megahertz <= 0 {
+		return 0, 0
+	}
+	if len(s.capacity) > 0 {
+		return megahertz, int(math.Round(consensus(s.capacity) / float64(megahertz)))
+	}
+	for i, blocks := range s.blocks {
+		if s.megahertz[i] > 0.99*float64(megahertz) && blocks >= fewestCores {
+			cores = max(cores, int(blocks))
+		}
 	}
 	return megahertz, cores
 }
@@ -118,7 +135,7 @@ func consensus(values []float64) float64 {
 	if len(values) == 0 {
 		return 0
 	}
-	slices.Sort(values)
+	values = slices.Sorted(slices.Values(values))
 	median := values[len(values)/2]
 	first, _ := slices.BinarySearch(values, 0.99*median)
 	end, _ := slices.BinarySearch(values, 1.01*median)

@@ -212,7 +212,7 @@ func (s *sheet) addTask(d *deviceTables, row *taskRow, info taskInfo, described 
 			kernel.core = cmp.Or(kernel.core, taskType)
 			of = *kernel
 		}
-		of.device, of.stream, of.inGraph = int(row.device), strconv.Itoa(int(row.stream)), row.inGraph
+		of.device, of.stream, of.inGraph, of.scheduled = int(row.device), strconv.Itoa(int(row.stream)), row.inGraph, true
 		site = s.newSite(key, func(rank *profile.Rank) (profile.Lane, profile.Symbol) { return of.lane(), of.symbol(rank) })
 	}
 	if s.keepsAll() {
@@ -257,7 +257,7 @@ func (s *sheet) scanCollectives(d *deviceTables, firstDevice int) {
 		element, count := dataTypes[row.IntOr(dataType, -1)], min(max(row.Int(elements), 0), 1<<48)
 		of := task{
 			name: s.text(row, name), opType: s.text(row, opType), core: "HCCL",
-			device: int(row.IntOr(device, int64(fallback))), bytes: count * elementBytes(element),
+			device: int(row.IntOr(device, int64(fallback))), bytes: payloadBytes(count, element),
 		}
 		s.exported.nameGroup(s.text(row, group), groupIn(of.name))
 		if s.keepsAll() {

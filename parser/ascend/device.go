@@ -38,6 +38,8 @@ type task struct {
 	inGraph                                   bool
 	// listed marks a row of a kernel table, which holds nothing but work.
 	listed bool
+	// scheduled marks one of the tasks on a stream, which never is a collective's own record.
+	scheduled bool
 }
 
 // carriesCollective reports whether a kernel's job is to run a collective, which
@@ -55,6 +57,8 @@ func (t *task) kind() profile.Kind {
 		return profile.KindCollective
 	case strings.HasPrefix(t.name, "MEMCPY_ASYNC"), strings.HasPrefix(t.name, "aclrtMemcpy"):
 		return profile.KindCopy
+	case strings.HasPrefix(t.name, "PROFILING_"):
+		return profile.KindOther
 	case onCore, t.listed:
 		return profile.KindKernel
 	case t.core == "Other" && t.name != strings.ToUpper(t.name):
@@ -71,7 +75,7 @@ func (t *task) symbol(rank *profile.Rank) profile.Symbol {
 		Name: rank.Intern(t.name), Kind: t.kind(), Core: cores[strings.ToUpper(t.core)],
 		Inputs: rank.Intern(plainShapes(t.inputs)), Outputs: rank.Intern(plainShapes(t.outputs)),
 		InputTypes: rank.Intern(t.inputTypes), InputFormats: rank.Intern(t.inputFormats),
-		Blocks: t.blocks, Bytes: t.bytes, InGraph: t.inGraph, Carrier: carriesCollective(t.name),
+		Blocks: t.blocks, Bytes: t.bytes, InGraph: t.inGraph,
 	}
 	switch {
 	case t.opType == "":
@@ -81,7 +85,7 @@ func (t *task) symbol(rank *profile.Rank) profile.Symbol {
 		symbol.Type = rank.Intern(t.opType)
 	}
 	if symbol.Kind == profile.KindCollective {
-		symbol.Group = rank.Intern(groupIn(t.name))
+		symbol.Group, symbol.Carrier = rank.Intern(groupIn(t.name)), t.scheduled || carriesCollective(t.name)
 		if strings.HasSuffix(t.name, "AivKernel") {
 			symbol.Core = profile.CoreVector
 		}
@@ -90,7 +94,7 @@ func (t *task) symbol(rank *profile.Rank) profile.Symbol {
 }
 
 func (t *task) lane() profile.Lane {
-	if t.kind() == profile.KindCollective && !carriesCollective(t.name) {
+	if t.kind() == profile.KindCollective && !t.scheduled && !carriesCollective(t.name) && !isNumber(t.stream) {
 		return collectiveLane(t.device, groupIn(t.name))
 	}
 	return profile.Lane{Kind: profile.LaneStream, Group: hardwareGroup, Name: strings.TrimSpace("Stream " + t.stream), Device: t.device}
@@ -129,13 +133,8 @@ func plainShapes(text string) string {
 	return text
 }
 
-// elementBytes is the size of an element of a collective, by the width that ends
-// its type's name: FP32, BFP16, INT8.
-func elementBytes(dataType string) int64 {
-	if strings.Contains(dataType, "FP8") {
-		return 1
-	}
-	return int64(trailingNumber(dataType, 0) / 8)
+func payloadBytes(elements int64, dataType string) int64 {
+	return elements * int64(profile.ElementBits(dataType)) / 8
 }
 
 func trailingNumber(text string, otherwise int) int {

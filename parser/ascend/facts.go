@@ -146,7 +146,7 @@ func (r *reading) describe(rank *profile.Rank) {
 	megahertz, cores := r.kernels.clock.chip()
 	facts.Cores, facts.ClockMHz = cmp.Or(facts.Cores, cores), cmp.Or(facts.ClockMHz, megahertz, highestClock(rank))
 
-	rank.ID = rankIn(r.run.label)
+	rank.ID = r.run.rank
 	for _, s := range []*settings{&r.exported, &r.settings} {
 		rank.ID = s.rank.Or(profile.Optional[int](s.metadata.Distributed.Rank).Or(rank.ID))
 		s.metadata.addTo(facts, r.exported.groupIDs)

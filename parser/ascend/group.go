@@ -6,6 +6,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"stepscope/parser/source"
@@ -48,7 +49,9 @@ func foldersOf(inputs []*input) []*folder {
 	paths := slices.Sorted(maps.Keys(byPath))
 	children := map[string]int{}
 	for _, dir := range paths {
-		children[path.Dir(dir)]++
+		if !isMsprofFolder(dir) {
+			children[path.Dir(dir)]++
+		}
 	}
 	var folders []*folder
 	for _, dir := range paths {
@@ -66,7 +69,7 @@ func foldersOf(inputs []*input) []*folder {
 // contains reports whether a folder directly below belongs to the same capture:
 // the PROF_* folder of a framework's capture, or its renamed output folder.
 func (f *folder) contains(child *folder, children int) bool {
-	if strings.HasPrefix(path.Base(child.path), "PROF_") {
+	if isMsprofFolder(child.path) {
 		return frameworkFolder.MatchString(f.path) || slices.ContainsFunc(f.inputs, func(in *input) bool {
 			return in.kind == infoFile || in.kind == rawFramework || strings.Contains(in.Path, "ASCEND_PROFILER_OUTPUT/")
 		})
@@ -75,13 +78,17 @@ func (f *folder) contains(child *folder, children int) bool {
 		!slices.ContainsFunc(f.inputs, func(in *input) bool { return in.kind.standsAlone() && rootOf(in.Path) == f.path })
 }
 
+func isMsprofFolder(dir string) bool { return strings.HasPrefix(path.Base(dir), "PROF_") }
+
 func (f *folder) has(k kind) bool {
 	return slices.ContainsFunc(f.inputs, func(in *input) bool { return in.kind == k })
 }
 
 // run is the files to read for one profiled process.
 type run struct {
-	label  string
+	label string
+	// rank is what the names of its files and folders say.
+	rank   int
 	inputs [kindCount][]*input
 }
 
@@ -89,6 +96,7 @@ type run struct {
 // side, such as before_op_summary.csv and after_op_summary.csv.
 func (f *folder) runs() []*run {
 	byTag := map[string][]*input{}
+	f.tagLooseExports()
 	mixed := f.mixesRuns()
 	for _, in := range f.inputs {
 		tag := ""
@@ -104,7 +112,10 @@ func (f *folder) runs() []*run {
 		if !main.kind.standsAlone() {
 			continue
 		}
-		r := &run{label: path.Base(f.path)}
+		r := &run{label: path.Base(f.path), rank: rankIn(path.Base(main.Path), path.Base(f.path), path.Base(path.Dir(f.path)))}
+		if main.kind == mainDatabase && !main.fromMsprof {
+			r.rank = trailingNumber(main.tag, r.rank)
+		}
 		if mixed || f.path == "." {
 			r.label = path.Base(main.Path)
 		}
@@ -112,6 +123,28 @@ func (f *folder) runs() []*run {
 		runs = append(runs, r)
 	}
 	return runs
+}
+
+// tagLooseExports tells runs apart by the order of their stamps. Only inside
+// msprof's own folder do two stamps mean one run that was exported twice.
+func (f *folder) tagLooseExports() {
+	loose := func(in *input) bool {
+		return in.stamp != "" && in.part == "" && in.tag == "" && !innerFolder.MatchString(path.Base(path.Dir(in.Path)))
+	}
+	var stamps [kindCount][]string
+	for _, in := range f.inputs {
+		if loose(in) {
+			stamps[in.kind] = append(stamps[in.kind], in.stamp)
+		}
+	}
+	for k := range stamps {
+		slices.Sort(stamps[k])
+	}
+	for _, in := range f.inputs {
+		if at, _ := slices.BinarySearch(stamps[in.kind], in.stamp); loose(in) && at > 0 {
+			in.tag = "export" + strconv.Itoa(at)
+		}
+	}
 }
 
 func (f *folder) mixesRuns() bool {

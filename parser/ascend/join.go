@@ -7,11 +7,10 @@ import (
 )
 
 // join gives device slices the type, shapes and counters of their rows in the
-// kernel table, and returns how many rows have no slice. Having a row is also
-// the surest sign that a task is work.
-func join(rank *profile.Rank, t *tasks) (strays int) {
+// kernel table. Having a row is also the surest sign that a task is work.
+func join(rank *profile.Rank, t *tasks) {
 	if len(t.calls) == 0 {
-		return 0
+		return
 	}
 	j := joiner{rank: rank, calls: t.calls, taken: make([]bool, len(t.calls)), listed: make([]profile.Symbol, len(t.distinct))}
 	j.refined = make([]refinement, len(t.distinct))
@@ -22,9 +21,8 @@ func join(rank *profile.Rank, t *tasks) (strays int) {
 	}
 	wanted := make([]bool, len(rank.Symbols))
 	for i := range wanted {
-		wanted[i] = hasRows[rank.Symbols[i].Name]
+		wanted[i] = hasRows[rank.Symbols[i].Name] || rank.Symbols[i].Kind == profile.KindKernel
 	}
-	strays = len(t.calls)
 	for _, lane := range lanesOf(rank, profile.LaneStream, profile.LaneCollectives) {
 		j.next = 0
 		for id := lane.First; id < lane.End; id++ {
@@ -34,11 +32,9 @@ func join(rank *profile.Rank, t *tasks) (strays int) {
 			if at := j.find(id); at >= 0 {
 				j.apply(id, &t.calls[at])
 				j.taken[at] = true
-				strays--
 			}
 		}
 	}
-	return strays
 }
 
 type joiner struct {
@@ -68,15 +64,20 @@ func (j *joiner) find(id profile.SliceID) int {
 		rest = rest[:nearby]
 	}
 	j.next += sort.Search(len(rest), func(i int) bool { return rest[i].start >= start-sameStart })
-	for j.next < len(j.calls) && j.taken[j.next] {
+	for j.next < len(j.calls) && j.taken[j.next] && j.calls[j.next].start <= start+sameStart {
 		j.next++
 	}
 	best, least := -1, profile.MaxTime
 	for at := j.next; at < min(j.next+nearby, len(j.calls)) && j.calls[at].start <= start+sameStart; at++ {
 		c := &j.calls[at]
-		distance := max(c.start-start, start-c.start) + max(c.dur-s.Dur[id], s.Dur[id]-c.dur)
-		if !j.taken[at] && j.listed[c.task].Name == name && distance < least {
-			best, least = at, distance
+		off := distance(c.start, start) + distance(c.dur, s.Dur[id])
+		named := j.listed[c.task].Name == name
+		// The same times under another name will do, but only if nothing else does.
+		if !named && off <= 2 && j.listed[c.task].Kind == profile.KindKernel {
+			named, off = true, profile.Second
+		}
+		if named && !j.taken[at] && off < least {
+			best, least = at, off
 		}
 	}
 	return best
@@ -97,7 +98,7 @@ func (j *joiner) apply(id profile.SliceID, c *call) {
 }
 
 func refine(traced, listed profile.Symbol) profile.Symbol {
-	listed.Bytes, listed.InGraph = traced.Bytes, traced.InGraph || listed.InGraph
+	listed.Bytes, listed.InGraph, listed.Carrier = traced.Bytes, traced.InGraph || listed.InGraph, traced.Carrier
 	if traced.Group != 0 {
 		listed.Group = traced.Group
 	}

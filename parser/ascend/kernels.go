@@ -31,7 +31,7 @@ var kernelColumns = append([]table.Column{
 	colName:         text(table.Need("Name", "Op Name")),
 	colStart:        {Names: []string{"Start Time", "Task Start Time"}, Required: true, Unit: profile.Nanosecond},
 	colDuration:     table.Need("Duration(us)", "Task Duration(us)"),
-	colCore:         text(table.Need("Accelerator Core", "Task Type")),
+	colCore:         text(table.Want("Accelerator Core", "Task Type")),
 	colStream:       table.Want("Stream ID"),
 	colDevice:       table.Want("Device_id"),
 	colType:         text(table.Want("Type", "OP Type")),
@@ -197,7 +197,7 @@ func (p taskParser) taskIn(rows *table.Reader) task {
 	t := task{
 		name: rows.Text(colName), opType: rows.Text(colType), core: rows.Text(colCore), stream: rows.Text(colStream),
 		inputs: rows.Text(colInputs), inputTypes: rows.Text(colInputTypes), inputFormats: rows.Text(colInputFormats),
-		outputs: rows.Text(colOutputs), device: max(deviceOf(rows, colDevice), 0), listed: p.listed,
+		outputs: rows.Text(colOutputs), device: max(deviceOf(rows, colDevice), 0), listed: p.listed, scheduled: !p.listed,
 	}
 	if t.name == "" {
 		t.name = t.core

@@ -32,6 +32,7 @@ var (
 	sliceNumber = regexp.MustCompile(`_slice_\d+`)
 	// Exports of 2023 end in _<device>[_<model>]_<iteration>.
 	perIteration = regexp.MustCompile(`^([a-z_]+)_(\d+)((?:_\d+){1,2})$`)
+	deviceFolder = regexp.MustCompile(`(?:^|/)device_(\d+)/`)
 	rankNumber   = regexp.MustCompile(`(?i)(?:^|[^a-z])rank[_-]?(\d{1,6})(?:\D|$)`)
 )
 
@@ -55,6 +56,9 @@ func parseFileName(file string) fileName {
 	if number := strings.TrimLeft(strings.TrimPrefix(name.tag, "rank"), "_-"); isNumber(number) {
 		name.tag = number
 	}
+	if device := deviceFolder.FindStringSubmatch(file); device != nil && name.tag == "" {
+		name.tag = device[1]
+	}
 	return name
 }
 
@@ -65,12 +69,14 @@ func compareParts(a, b *input) int {
 	return cmp.Or(cmp.Compare(len(a.part), len(b.part)), cmp.Compare(a.part, b.part), cmp.Compare(a.Path, b.Path))
 }
 
-// rankIn returns the rank that a name such as "dp0_tp1_rank1_ascend_pt" states.
-func rankIn(name string) int {
-	found := rankNumber.FindStringSubmatch(name)
-	if found == nil {
-		return profile.UnknownRank
+// rankIn returns the rank stated by the first of the names that states one, as
+// "dp0_tp1_rank1_ascend_pt" does.
+func rankIn(names ...string) int {
+	for _, name := range names {
+		if found := rankNumber.FindStringSubmatch(name); found != nil {
+			rank, _ := strconv.Atoi(found[1]) // at most six digits
+			return rank
+		}
 	}
-	rank, _ := strconv.Atoi(found[1]) // at most six digits
-	return rank
+	return profile.UnknownRank
 }

@@ -10,6 +10,20 @@ import (
 	"stepscope/parser/profile"
 )
 
+// notesOnBroken names the exports that cannot be read, whatever lies beside them.
+func notesOnBroken(f *folder) (notes []profile.Message) {
+	for _, in := range f.inputs {
+		switch in.kind {
+		case damagedDatabase:
+			notes = append(notes, profile.Say("database.damaged", "file", in.Path))
+		case misfit:
+			notes = append(notes, profile.Say("unsupported.ascend_misfit", "file", in.Path, "expected", expectedContent[in.word]))
+		default:
+		}
+	}
+	return notes
+}
+
 // notesOn says what to do about folders that hold nothing readable.
 func notesOn(folders []*folder, othersLoad bool) []profile.Message {
 	var notes []profile.Message
@@ -19,8 +33,6 @@ func notesOn(folders []*folder, othersLoad bool) []profile.Message {
 			return f.inputs[slices.IndexFunc(f.inputs, func(in *input) bool { return in.kind == k })].Path
 		}
 		switch {
-		case f.has(damagedDatabase):
-			notes = append(notes, profile.Say("database.damaged", "file", first(damagedDatabase)))
 		case f.has(rawDevice) && strings.HasSuffix(f.path, "_ascend_ms"):
 			notes = append(notes, profile.Say("not_analysed", "folders", f.path, "command", analyseCommand("mindspore.profiler.profiler", f.path)))
 		case f.has(rawFramework), f.has(rawDevice) && (f.has(infoFile) || frameworkFolder.MatchString(f.path)):

@@ -50,6 +50,8 @@ const (
 	legacyTable
 	clusterSummary
 	damagedDatabase
+	// A misfit has an exporter's name and something else inside.
+	misfit
 
 	kindCount
 )
@@ -85,9 +87,17 @@ func (in *input) format() string {
 }
 
 var (
-	frameworkData = regexp.MustCompile(`(?i)(^|/)FRAMEWORK/torch\.[a-z_]+$`)
-	deviceData    = regexp.MustCompile(`(?i)(^|/)(host|device_\d+)/(data/[^/]*slice_\d+[^/]*|sqlite/[^/]+)$`)
+	frameworkData   = regexp.MustCompile(`(?i)(^|/)FRAMEWORK/(torch|mindspore)\.[a-z_]+$`)
+	exportExtension = regexp.MustCompile(`(?i)\.(json|csv)$`)
+	deviceData      = regexp.MustCompile(`(?i)(^|/)(host|device_\d+)/(data/[^/]*slice_\d+[^/]*|sqlite/[^/]+)$`)
 )
+
+// expectedContent is what the main exports must hold, for the message when they do not.
+var expectedContent = map[string]string{
+	"trace_view": `[{"ph": "X", ...}, ...]`, "kernel_details": "Name, Start Time(us), Duration(us)",
+	"op_summary": "Op Name, Task Start Time(us), Task Duration(us)", "op_statistic": "OP Type, Count, Total Time(us)",
+	"step_trace_time": "Computing, Communication(Not Overlapped), Communication, Free",
+}
 
 func recognise(file *source.File) *input {
 	in := &input{File: file, fileName: parseFileName(file.Path)}
@@ -98,6 +108,9 @@ func recognise(file *source.File) *input {
 		in.kind = rawDevice
 	default:
 		in.inspect(file.Head())
+	}
+	if in.kind == unrecognised && expectedContent[in.word] != "" && in.tag == "" && exportExtension.MatchString(file.Path) {
+		in.kind = misfit
 	}
 	// msprof-analyze repeats every rank's tables under these names.
 	if name := path.Base(file.Path); in.kind != unrecognised && (strings.HasPrefix(name, "cluster_step_trace") ||

@@ -14,7 +14,6 @@ func (r *reading) buildTimeline() *profile.Rank {
 	b := r.builder
 	r.keepOnlyDurations(kernelTable, &r.kernels)
 	r.keepOnlyDurations(taskTable, &r.tasks)
-	traced := slices.ContainsFunc(b.Symbols, func(s profile.Symbol) bool { return s.Kind == profile.KindKernel })
 
 	if len(r.kernels.calls) > 0 {
 		r.tasks.calls = slices.DeleteFunc(r.tasks.calls, func(c call) bool {
@@ -22,15 +21,14 @@ func (r *reading) buildTimeline() *profile.Rank {
 			return kind == profile.KindKernel || kind == profile.KindCollective
 		})
 	}
-	addCalls(b, &r.tasks, nil)
+	b.CompleteEvents += addCalls(b, &r.tasks, r.tasks.calls)
 	r.kernels.sort()
 	switch {
-	case !traced:
-		addCalls(b, &r.kernels, nil)
-	case len(b.Warnings) > 0:
-		if added := addCalls(b, &r.kernels, b.WorkStarts()); added > 0 {
-			r.warn(r.run.inputs[kernelTable][0], "repaired.from_table", "count", added)
-		}
+	case !r.run.has(kernelTable):
+	case !r.run.has(traceFile):
+		b.CompleteEvents += addCalls(b, &r.kernels, r.kernels.calls)
+	default:
+		r.completeTrace()
 	}
 
 	launchers := graphLaunchers(b.Rank)
@@ -39,9 +37,7 @@ func (r *reading) buildTimeline() *profile.Rank {
 	setKind(rank, launchers, profile.KindControl)
 
 	unifyDevices(rank)
-	if strays := join(rank, &r.kernels); strays > 0 && traced && r.run.has(kernelTable) {
-		r.warn(r.run.inputs[kernelTable][0], "unmatched_kernels", "count", strays, "rows", len(r.kernels.calls))
-	}
+	join(rank, &r.kernels)
 	markRepeats(rank)
 	linkGraphKernels(rank, launchers)
 	rank.StepWindows = mergeWindows(r.kernels.windows)
@@ -77,26 +73,55 @@ func (t *tasks) sort() {
 // ones pass it through a float64, which moves in steps of 250 ns.
 const sameStart = 500 * profile.Nanosecond
 
-// addCalls makes slices of the calls that do not start at a known time.
-func addCalls(b *profile.Builder, t *tasks, known []profile.Time) (added int) {
-	slices.Sort(known)
+// completeTrace adds the table's rows that the trace lacks, unless the two have
+// so little in common that they must be of different runs.
+func (r *reading) completeTrace() {
+	b, file := r.builder, r.run.inputs[kernelTable][0]
+	traced := slices.ContainsFunc(b.Symbols, func(s profile.Symbol) bool { return s.Kind == profile.KindKernel })
+	missing := callsOutside(r.kernels.calls, b.DeviceRows())
+	// A trace may name and time a collective's tasks otherwise than the table does.
+	lacksKernels := slices.ContainsFunc(missing, func(c call) bool { return r.kernels.distinct[c.task].kind() != profile.KindCollective })
+	switch {
+	case len(missing) == 0, !lacksKernels && len(b.Warnings) == 0:
+	case traced && len(missing) == len(r.kernels.calls):
+		r.warn(file, "unmatched_kernels", "rows", len(missing))
+		r.kernels = tasks{}
+	default:
+		r.warn(file, "repaired.from_table", "count", addCalls(b, &r.kernels, missing))
+	}
+}
+
+// callsOutside returns the calls for which no row has the same start and length.
+func callsOutside(calls []call, rows []*profile.Row) (missing []call) {
+	const sameLength = 10 * profile.Nanosecond
+	slices.SortFunc(rows, func(a, b *profile.Row) int { return cmp.Compare(a.Start, b.Start) })
+next:
+	for _, c := range calls {
+		for len(rows) > 0 && rows[0].Start < c.start-sameStart {
+			rows = rows[1:]
+		}
+		for i := 0; i < len(rows) && rows[i].Start <= c.start+sameStart; i++ {
+			if i == nearby || distance(rows[i].Dur, c.dur) <= sameLength {
+				continue next
+			}
+		}
+		missing = append(missing, c)
+	}
+	return missing
+}
+
+func distance(a, b profile.Time) profile.Time { return max(a-b, b-a) }
+
+// addCalls makes slices of some of a table's calls, and counts them.
+func addCalls(b *profile.Builder, t *tasks, calls []call) int {
 	sites := make([]profile.Optional[profile.SiteID], len(t.distinct))
-	for _, c := range t.calls {
-		for len(known) > 0 && known[0] < c.start-sameStart {
-			known = known[1:]
-		}
-		if len(known) > 0 && known[0] <= c.start+sameStart {
-			known = known[1:]
-			continue
-		}
+	for _, c := range calls {
 		if of := &t.distinct[c.task]; !sites[c.task].Known {
 			sites[c.task] = profile.Some(b.Site(of.lane(), of.symbol(b.Rank)))
 		}
 		b.Add(profile.Row{Start: c.start, Dur: c.dur, Site: sites[c.task].Value, Args: c.args})
-		added++
 	}
-	b.CompleteEvents += added
-	return added
+	return len(calls)
 }
 
 func setKind(rank *profile.Rank, symbols []profile.SymbolID, kind profile.Kind) {

@@ -3,7 +3,6 @@ package ascend
 import (
 	"bytes"
 	"cmp"
-	"io"
 	"strconv"
 	"strings"
 
@@ -14,10 +13,8 @@ import (
 func (r *reading) readTrace(in *input) error {
 	trace := &traceDialect{rank: r.builder.Rank, keepsAll: r.builder.KeepsAll(), settings: &r.exported}
 	dialect := chrometrace.Dialect{Inspect: trace.inspect, Describe: trace.describe, DescribeCounter: trace.describeCounter}
-	return withContent(in, func(content io.Reader) error {
-		_, err := chrometrace.Read(r.ctx, in.Path, content, dialect, r.builder)
-		return err
-	})
+	_, err := chrometrace.ReadFile(r.ctx, in.File, dialect, r.builder)
+	return err
 }
 
 // traceDialect gives the events of trace_view.json and msprof_*.json their meaning.
@@ -25,6 +22,8 @@ type traceDialect struct {
 	rank     *profile.Rank
 	keepsAll bool
 	settings *settings
+	// processes remembers by pid what slices showed a process to be, for its flows.
+	processes map[string]string
 }
 
 // A qualifier starts with one of these. It also places an event whose process
@@ -149,7 +148,11 @@ var hostKinds = map[string]profile.Kind{
 
 func (d *traceDialect) describe(site chrometrace.Site) (profile.Lane, profile.Symbol, bool) {
 	q := parseQualifier(site.Qualifier)
+	if site.Phase == 's' {
+		site.Process = cmp.Or(site.Process, d.processes[site.Pid])
+	}
 	process := processOf(site, q)
+	put(&d.processes, site.Pid, process)
 	lane := profile.Lane{Kind: profile.LaneDeviceOther, Group: process, Name: cmp.Or(site.Thread, site.Tid), Device: deviceIn(site)}
 	symbol := profile.Symbol{Name: d.rank.Intern(site.Name), Kind: profile.KindAnnotation}
 	switch {
@@ -198,6 +201,10 @@ func (d *traceDialect) describeTask(site chrometrace.Site, q qualifier) (profile
 	if number, isStream := strings.CutPrefix(site.Thread, "Stream "); isStream {
 		t.stream = number
 	}
+	// The demo dialect keeps its collectives here, and only here.
+	if t.scheduled = site.Category != "hccl"; !t.scheduled {
+		t.stream = ""
+	}
 	symbol := t.symbol(d.rank)
 	if q.group != "" {
 		symbol.Group = d.rank.Intern(q.group)
@@ -206,7 +213,7 @@ func (d *traceDialect) describeTask(site chrometrace.Site, q qualifier) (profile
 }
 
 func (d *traceDialect) describeCollective(site chrometrace.Site, q qualifier) (profile.Lane, profile.Symbol) {
-	t := task{name: site.Name, core: "HCCL", bytes: q.number * elementBytes(q.word), inGraph: q.inGraph}
+	t := task{name: site.Name, core: "HCCL", bytes: payloadBytes(q.number, q.word), inGraph: q.inGraph}
 	lane := collectiveLane(deviceIn(site), site.Tid)
 	lane.Name = cmp.Or(site.Thread, lane.Name)
 	d.settings.nameGroup(strings.TrimSuffix(strings.TrimPrefix(site.Thread, "Group "), " Communication"), groupIn(site.Name))

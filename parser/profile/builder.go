@@ -141,17 +141,17 @@ func (b *Builder) Adopt(rows []Row, readings []Reading) {
 	}
 }
 
-// WorkStarts lists when the kernels, collectives and copies added so far start, in no order.
-func (b *Builder) WorkStarts() []Time {
-	var starts []Time
+// DeviceRows lists the slices added so far to streams and collective lanes, in no order.
+func (b *Builder) DeviceRows() []*Row {
+	var found []*Row
 	for _, rows := range b.rows {
-		for _, row := range rows {
-			if site := b.sites[row.Site]; site.lane >= 0 && b.Symbols[site.symbol].Kind.IsWork() {
-				starts = append(starts, row.Start)
+		for i := range rows {
+			if lane := b.sites[rows[i].Site].lane; lane >= 0 && (b.Lanes[lane].Kind == LaneStream || b.Lanes[lane].Kind == LaneCollectives) {
+				found = append(found, &rows[i])
 			}
 		}
 	}
-	return starts
+	return found
 }
 
 // AddArrows adds flows. Build calls list only if it has a use for them.
