@@ -19,20 +19,20 @@ type folder struct {
 }
 
 var (
-	innerFolder = regexp.MustCompile(
-		`(?i)^(ASCEND_PROFILER_OUTPUT|FRAMEWORK|mindstudio_profiler_output|analyze|summary|timeline|device_\d+|host|data|sqlite)$`)
+	// innerFolder matches the folders that exporters make inside a capture.
+	innerFolder = regexp.MustCompile(`(?i)(^|/)(ASCEND_PROFILER_OUTPUT|FRAMEWORK|mindstudio_profiler_output|analyze|` +
+		`(host|device_\d+)/(data|sqlite|summary|timeline))$|^(summary|timeline)$`)
 	frameworkFolder = regexp.MustCompile(`(?i)_ascend_(pt|ms)$`)
 )
 
-// rootOf leaves the folders that exporters make inside a capture.
-func rootOf(file string) string {
-	dir := path.Dir(file)
-	for innerFolder.MatchString(path.Base(dir)) {
-		// These names are also common outside a capture.
-		if name := path.Base(dir); (name == "data" || name == "sqlite") && !innerFolder.MatchString(path.Base(path.Dir(dir))) {
-			break
-		}
+func rootOf(in *input) string {
+	dir := path.Dir(in.Path)
+	if in.kind == chipFile && (deviceFolder.MatchString(path.Base(dir)+"/") || path.Base(dir) == "host") {
 		dir = path.Dir(dir)
+	}
+	dir = path.Clean(innerFolder.ReplaceAllString(dir, ""))
+	if isMsprofFolder(dir) && frameworkFolder.MatchString(path.Dir(dir)) {
+		return path.Dir(dir)
 	}
 	return dir
 }
@@ -40,7 +40,7 @@ func rootOf(file string) string {
 func foldersOf(inputs []*input) []*folder {
 	byPath := map[string]*folder{}
 	for _, in := range inputs {
-		root := rootOf(in.Path)
+		root := rootOf(in)
 		if byPath[root] == nil {
 			byPath[root] = &folder{path: root}
 		}
@@ -70,12 +70,12 @@ func foldersOf(inputs []*input) []*folder {
 // the PROF_* folder of a framework's capture, or its renamed output folder.
 func (f *folder) contains(child *folder, children int) bool {
 	if isMsprofFolder(child.path) {
-		return frameworkFolder.MatchString(f.path) || slices.ContainsFunc(f.inputs, func(in *input) bool {
+		return slices.ContainsFunc(f.inputs, func(in *input) bool {
 			return in.kind == infoFile || in.kind == rawFramework || strings.Contains(in.Path, "ASCEND_PROFILER_OUTPUT/")
 		})
 	}
 	return children == 1 && !child.has(infoFile) && f.has(infoFile) &&
-		!slices.ContainsFunc(f.inputs, func(in *input) bool { return in.kind.standsAlone() && rootOf(in.Path) == f.path })
+		!slices.ContainsFunc(f.inputs, func(in *input) bool { return in.kind.standsAlone() && rootOf(in) == f.path })
 }
 
 func isMsprofFolder(dir string) bool { return strings.HasPrefix(path.Base(dir), "PROF_") }
@@ -129,7 +129,7 @@ func (f *folder) runs() []*run {
 // msprof's own folder do two stamps mean one run that was exported twice.
 func (f *folder) tagLooseExports() {
 	loose := func(in *input) bool {
-		return in.stamp != "" && in.part == "" && in.tag == "" && !innerFolder.MatchString(path.Base(path.Dir(in.Path)))
+		return in.stamp != "" && in.part == "" && in.tag == "" && !innerFolder.MatchString(path.Dir(in.Path))
 	}
 	var stamps [kindCount][]string
 	for _, in := range f.inputs {
