@@ -83,6 +83,7 @@ type host struct {
 	// firstLinked is when the first work with a recorded launch began. What ran
 	// before it was launched before the capture started.
 	firstLinked profile.Time
+	firstGraph  profile.Time
 }
 
 const (
@@ -93,13 +94,13 @@ const (
 )
 
 func watchHost(rank *profile.Rank) *host {
-	h := &host{rank: rank, extent: interval{start: profile.MaxTime, end: -profile.MaxTime}, firstLinked: -profile.MaxTime}
+	h := &host{rank: rank, extent: interval{start: profile.MaxTime, end: -profile.MaxTime}, firstLinked: -profile.MaxTime, firstGraph: profile.MaxTime}
 	if at := slices.IndexFunc(rank.Work, func(id profile.SliceID) bool { return rank.Slices.Caller[id] != profile.NoSlice }); at >= 0 {
 		h.firstLinked = rank.Slices.Start[rank.Work[at]] - 1
 	}
 	roles := make([]profile.Role, len(rank.Symbols))
 	for i := range roles {
-		if role := rank.Symbols[i].Role; role >= profile.RoleSync && role < profile.RoleTraining {
+		if role := rank.Symbols[i].Role; role >= profile.RoleGraphLaunch && role < profile.RoleTraining {
 			roles[i] = role
 		}
 	}
@@ -145,6 +146,9 @@ func watchHost(rank *profile.Rank) *host {
 func (h *host) note(t *thread, id profile.SliceID, role profile.Role, syncs steps.SyncFinder) {
 	length := h.rank.Slices.Dur[id]
 	switch role {
+	case profile.RoleGraphLaunch:
+		h.firstGraph = min(h.firstGraph, h.rank.Slices.Start[id])
+		return
 	case profile.RoleGC:
 		h.collections = append(h.collections, h.intervalOf(id))
 		return

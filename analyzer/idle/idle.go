@@ -40,8 +40,11 @@ func Explain(rank *profile.Rank, cover *breakdown.Cover, all []steps.Step) *Gaps
 	}
 	e.findNoLoad()
 	gaps.Latency = measureLatency(rank)
-	if warning := e.checkGraphs(); !warning.IsZero() {
-		gaps.Warnings = append(gaps.Warnings, warning)
+	for _, check := range [...]func() profile.Message{e.checkGraphs, e.checkQueue} {
+		if warning := check(); !warning.IsZero() {
+			gaps.Warnings = []profile.Message{warning}
+			break
+		}
 	}
 	return gaps
 }
@@ -127,7 +130,7 @@ func (e *explainer) explain(gap *Gap, previous profile.SliceID, step int) {
 	if culprit == profile.NoSlice {
 		culprit = e.host.running(thread, window)
 	}
-	if culprit == profile.NoSlice && gap.Cause == breakdown.CauseLaunch && origin != profile.NoSlice {
+	if culprit == profile.NoSlice && !opensStep && origin != profile.NoSlice {
 		culprit = e.host.operatorOf(origin)
 	}
 	e.blame(gap, culprit)

@@ -181,7 +181,7 @@ func spendingOf(members ...*Member) (sum spending) {
 }
 
 // explain finds what the rank did while its peers waited. It reports false if
-// the rank was itself waiting for another, on the host or in another group.
+// the rank was itself waiting for another, on the host or in another group, or only began later.
 func (l *Late) explain(member *Member, peers []*Member, gained profile.Time) bool {
 	own, others := spendingOf(member), spendingOf(peers...)
 	excess := func(own, others profile.Time) profile.Time { return own - others/profile.Time(len(peers)) }
@@ -200,8 +200,7 @@ func (l *Late) explain(member *Member, peers []*Member, gained profile.Time) boo
 	}
 	switch {
 	case 4*l.Excess < gained:
-		l.Bucket, l.Why = breakdown.Communication, profile.Say("late.unexplained")
-		return 2*member.collectiveTime() < 2*meanCollectiveTime(peers)-gained
+		return false
 	case l.Bucket == breakdown.Copy:
 		l.Why = profile.Say("late.copies", "excess", l.Excess)
 	case l.Bucket == breakdown.Compute:
@@ -216,18 +215,4 @@ func (l *Late) explain(member *Member, peers []*Member, gained profile.Time) boo
 		}
 	}
 	return l.Cause != breakdown.CausePeerWait
-}
-
-func (m *Member) collectiveTime() (total profile.Time) {
-	for i := range m.Traffic.Collectives {
-		total += m.Traffic.Collectives[i].Dur
-	}
-	return total
-}
-
-func meanCollectiveTime(members []*Member) (total profile.Time) {
-	for _, member := range members {
-		total += member.collectiveTime()
-	}
-	return total / profile.Time(len(members))
 }

@@ -29,6 +29,8 @@ type team struct {
 	paired [][]int32
 	// complete is whether the whole group was captured.
 	complete bool
+	// pointToPoint teams send and receive, so their ranks are of different stages.
+	pointToPoint bool
 }
 
 const unpaired = -1
@@ -37,6 +39,7 @@ const unpaired = -1
 type channel struct {
 	group, operation string
 	stage            int
+	pointToPoint     bool
 }
 
 func formTeams(members []Member, wholeJob bool) (teams []*team) {
@@ -45,9 +48,9 @@ func formTeams(members []Member, wholeJob bool) (teams []*team) {
 		channels, lists := seriesOf(m, member)
 		for i, own := range lists {
 			on := channels[i]
-			joined := slices.ContainsFunc(byChannel[on], func(t *team) bool { return t.admit(own, on.group != "") })
+			joined := slices.ContainsFunc(byChannel[on], func(t *team) bool { return t.admit(own, on.group != "" && !on.pointToPoint) })
 			if !joined {
-				founded := &team{series: []series{own}, paired: [][]int32{inOrder(len(own.calls))}}
+				founded := &team{series: []series{own}, paired: [][]int32{inOrder(len(own.calls))}, pointToPoint: on.pointToPoint}
 				byChannel[on], teams = append(byChannel[on], founded), append(teams, founded)
 			}
 		}
@@ -61,26 +64,21 @@ func formTeams(members []Member, wholeJob bool) (teams []*team) {
 }
 
 func seriesOf(m int, member Member) (channels []channel, lists []series) {
-	const skipped = -1
 	numbers, listOf := map[channel]int{}, make([]int, len(member.Traffic.Kinds))
 	for i, kind := range member.Traffic.Kinds {
-		on := channel{group: kind.Group}
-		if kind.Group == "" {
+		on := channel{group: kind.Group, pointToPoint: kind.PointToPoint}
+		if kind.Group == "" && !kind.PointToPoint {
 			on.operation, on.stage = kind.Operation, member.Facts.Parallel["pp"]
 		}
 		if _, known := numbers[on]; !known {
 			numbers[on] = len(lists)
 			channels, lists = append(channels, on), append(lists, series{member: m, traffic: member.Traffic})
 		}
-		// A send can return long before its receive does.
-		if listOf[i] = numbers[on]; kind.PointToPoint {
-			listOf[i] = skipped
-		}
+		listOf[i] = numbers[on]
 	}
 	for i, call := range member.Traffic.Collectives {
-		if list := listOf[call.Kind]; list != skipped {
-			lists[list].calls = append(lists[list].calls, int32(i))
-		}
+		list := &lists[listOf[call.Kind]]
+		list.calls = append(list.calls, int32(i))
 	}
 	kept := 0
 	for i := range lists {
@@ -110,6 +108,9 @@ func (t *team) ranks(members []Member) []int {
 
 func (t *team) isComplete(members []Member, group string, wholeJob bool) bool {
 	ranks, groups := t.ranks(members), members[t.series[0].member].Facts.Groups
+	if t.pointToPoint {
+		return len(ranks) > 1
+	}
 	if listed, known := groups[group]; known {
 		return len(ranks) > 1 && len(ranks) >= len(listed)
 	}

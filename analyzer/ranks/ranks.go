@@ -14,16 +14,18 @@ import (
 // fills in the waiting of their collectives and steps, and changes the cause of
 // gaps in which a member was waiting for another.
 func Compare(members []Member) Result {
-	result := Result{Missing: missingRanks(members)}
-	teams := formTeams(members, len(result.Missing) == 0)
+	missing, stated := missingRanks(members)
+	result := Result{Missing: missing}
+	teams := formTeams(members, stated && len(missing) == 0)
 	split := splitCollectives(members, teams)
 	result.summarise(members, split)
+	teams = withinStages(members, teams)
 	result.findStages(members, teams)
 	result.Late = findLate(members, teams)
 	result.Links, result.SlowLinks = compareLinks(members)
 	if len(result.Missing) > 0 {
 		id := "missing_ranks"
-		if result.Stages == nil && slices.ContainsFunc(members, func(m Member) bool { return m.Traffic.Sends }) {
+		if result.Stages == nil && slices.ContainsFunc(members, func(m Member) bool { return m.Traffic.Sends && m.serves() }) {
 			id = "missing_ranks.pipeline"
 		}
 		result.Warnings = append(result.Warnings,
@@ -35,8 +37,9 @@ func Compare(members []Member) Result {
 // largestJob bounds what a damaged header can claim.
 const largestJob = 1 << 17
 
-// missingRanks takes the job's size from whatever states or implies it.
-func missingRanks(members []Member) (missing []int) {
+// missingRanks takes the job's size from whatever states or implies it. Unless
+// it is stated, ranks above the highest one present may be missing too.
+func missingRanks(members []Member) (missing []int, stated bool) {
 	world, present := 0, map[int]bool{}
 	for _, member := range members {
 		present[member.Rank] = true
@@ -49,6 +52,9 @@ func missingRanks(members []Member) (missing []int) {
 		for _, link := range member.Traffic.Links {
 			world = max(world, link.From+1, link.To+1)
 		}
+	}
+	stated = world > 0
+	for _, member := range members {
 		if len(member.Traffic.Collectives) > 0 {
 			world = max(world, member.Rank+1)
 		}
@@ -58,7 +64,7 @@ func missingRanks(members []Member) (missing []int) {
 			missing = append(missing, rank)
 		}
 	}
-	return missing
+	return missing, stated
 }
 
 // spellRanks writes ordered ranks as "0, 2-7".
@@ -89,4 +95,8 @@ func (m *Member) wall() profile.Time {
 		return 0
 	}
 	return m.Steps[len(m.Steps)-1].End - m.Steps[0].Start
+}
+
+func (m *Member) serves() bool {
+	return len(m.Steps) > 0 && m.Steps[len(m.Steps)/2].Phase != profile.PhaseUnknown
 }

@@ -12,6 +12,22 @@ import (
 // Stages take turns if on average no more than this many are at work.
 const mostAtWork = 1.25
 
+// withinStages drops the teams that span pipeline stages, where one rank always comes last by design.
+func withinStages(members []Member, teams []*team) []*team {
+	partners := map[int][]int{}
+	for _, t := range teams {
+		if t.pointToPoint && len(t.series) == 2 {
+			partners[t.series[0].member] = append(partners[t.series[0].member], t.series[1].member)
+		}
+	}
+	return slices.DeleteFunc(teams, func(t *team) bool {
+		first := t.series[0].member
+		return t.pointToPoint || slices.ContainsFunc(t.series, func(s series) bool {
+			return slices.Contains(partners[first], s.member) || members[s.member].Facts.Parallel["pp"] != members[first].Facts.Parallel["pp"]
+		})
+	})
+}
+
 // findStages goes by lengths alone, because stages run on different hosts, whose clocks differ.
 func (r *Result) findStages(members []Member, teams []*team) {
 	stages := stagesOf(members, teams)
@@ -62,8 +78,8 @@ func stagesOf(members []Member, teams []*team) (stages [][]*Member) {
 		}
 	}
 	for _, t := range teams {
-		// A handful of calls is a barrier or a broadcast across the stages.
-		if stated || len(t.series[0].calls) < 2*len(members[t.series[0].member].Steps)+probes/2 {
+		// One call a step is a broadcast of the result to all stages.
+		if stated || len(t.series[0].calls) <= len(members[t.series[0].member].Steps) {
 			continue
 		}
 		for _, s := range t.series[1:] {

@@ -111,22 +111,33 @@ func (c collector) joinTransfers(rank *profile.Rank) {
 			c.Collectives = append(c.Collectives, Collective{Start: transfer.Start, Dur: transfer.Elapsed, Slice: profile.NoSlice, Kind: c.number(kind)})
 		}
 	}
-	// Collectives that run on the vector cores are listed with no transit at all.
-	if slices.ContainsFunc(transfers, func(transfer profile.Transfer) bool { return transfer.Transit > 0 }) {
-		c.Transits = slices.Repeat([]profile.Time{noTransit}, len(c.Collectives))
+	if len(transfers) == 0 {
+		return
 	}
-	// The table's times went through a float64.
+	c.Transits = slices.Repeat([]profile.Time{noTransit}, len(c.Collectives))
+	byName := make([]int32, rank.Strings.Len())
+	for i, call := range slices.Backward(c.Collectives) {
+		if call.Slice != profile.NoSlice {
+			byName[rank.SymbolOf(call.Slice).Name] = int32(i)
+		}
+	}
+	// The table's times went through a float64, and those of a database are some microseconds off.
 	const rounding = profile.Microsecond
-	next := 0
 	for _, transfer := range transfers {
-		at := next + sort.Search(len(c.Collectives)-next, func(i int) bool { return c.Collectives[next+i].Start >= transfer.Start-rounding })
-		if at == len(c.Collectives) || c.Collectives[at].Start > transfer.Start+rounding {
-			continue
+		fits := func(at int) bool {
+			return at < len(c.Collectives) && max(c.Collectives[at].Dur-transfer.Elapsed, transfer.Elapsed-c.Collectives[at].Dur) <= rounding
+		}
+		at := sort.Search(len(c.Collectives), func(i int) bool { return c.Collectives[i].Start >= transfer.Start-rounding })
+		if !fits(at) {
+			if at = int(byName[transfer.Name]); !fits(at) {
+				continue
+			}
 		}
 		call := &c.Collectives[at]
 		kind := c.Kinds[call.Kind]
-		kind.Group, kind.Bytes = cmp.Or(rank.Text(transfer.Group), kind.Group), cmp.Or(kind.Bytes, transfer.Bytes)
-		if call.Kind, next = c.number(kind), at+1; c.Transits != nil {
+		kind.Group = cmp.Or(rank.Text(transfer.Group), kind.Group)
+		// The vendor writes zero for a transit that it did not measure.
+		if call.Kind = c.number(kind); transfer.Transit > 0 {
 			c.Transits[at] = min(transfer.Transit, call.Dur)
 		}
 	}

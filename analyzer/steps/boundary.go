@@ -13,19 +13,24 @@ import (
 func (s *sequence) cutAround(marks []int32) []cut {
 	size := len(s.rank.Work)
 	first, last := int(marks[0]), int(marks[len(marks)-1])
+	picks := s.symbol(first).Role == profile.RoleTokenPick
 	offset, known := size-last, s.depth[last] == s.depth[size]
-	if s.depth[first] == 0 && s.symbol(first).Role != profile.RoleTokenPick {
-		offset, known = -first, true
+	// Any other anchor may be a kernel of the first or last few layers.
+	var reach int32
+	if !picks {
+		if reach = s.passDepth(s.distances(marks)) / shallowShare; s.depth[first] <= reach {
+			offset, known = -first, true
+		}
 	}
 	cuts := []cut{{marker: profile.NoSlice}}
 	for _, mark := range marks {
 		level := s.depth[mark]
-		if level == 0 || level == s.depth[size] {
+		if level <= reach || level >= s.depth[size]-reach {
 			continue
 		}
-		from := sort.Search(size, func(i int) bool { return s.depth[i] >= level })
-		to := sort.Search(size, func(i int) bool { return s.depth[i+1] > level })
-		if s.symbol(int(mark)).Role == profile.RoleTokenPick {
+		from := sort.Search(size, func(i int) bool { return s.depth[i] >= level-reach })
+		to := sort.Search(size, func(i int) bool { return s.depth[i+1] > level+reach })
+		if picks {
 			from = int(mark) + 1
 		}
 		at, pause := s.longestPause(from, to)

@@ -21,8 +21,7 @@ func Label(rank *profile.Rank) {
 		labelPhase(rank, symbol)
 	}
 	for i := range rank.Transfers {
-		symbol := profile.Symbol{Name: rank.Transfers[i].Name}
-		labelOperation(rank, &symbol)
-		rank.Transfers[i].Operation = symbol.Operation
+		transfer := &rank.Transfers[i]
+		transfer.Operation = rank.Intern(Operation(rank.Text(transfer.Name)))
 	}
 }

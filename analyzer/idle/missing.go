@@ -56,7 +56,7 @@ func (e *explainer) waitsOnNothing(step *steps.Step, gaps []Gap) bool {
 	var hidden profile.Time
 	for i := range gaps {
 		switch gap := &gaps[i]; {
-		case gap.Length() <= dispatchGap:
+		case gap.Length() <= dispatchGap || gap.End < e.host.firstGraph:
 		case gap.Cause == breakdown.CauseQueue:
 			hidden += gap.Length()
 		case e.host.main != nil:
@@ -65,4 +65,19 @@ func (e *explainer) waitsOnNothing(step *steps.Step, gaps []Gap) bool {
 		}
 	}
 	return 2*hidden > step.Time.Wall
+}
+
+// checkQueue warns of long gaps before work that was already queued. A device does not dawdle, so it ran something that the capture lacks.
+func (e *explainer) checkQueue() profile.Message {
+	const longGap, noticeablePercent = 10 * dispatchGap, 20
+	var total profile.Time
+	for i := range e.gaps.List {
+		if gap := &e.gaps.List[i]; gap.Cause == breakdown.CauseQueue && gap.Length() > longGap {
+			total += gap.Length()
+		}
+	}
+	if total.Percent(e.steps[len(e.steps)-1].End-e.steps[0].Start) < noticeablePercent {
+		return profile.Message{}
+	}
+	return profile.Say("unrecorded_work", "idle", total)
 }
