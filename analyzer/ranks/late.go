@@ -115,10 +115,10 @@ func (t *team) floors() map[int32]profile.Time {
 	for m := range t.meetings {
 		lengths[m.calls[0].Kind] = append(lengths[m.calls[0].Kind], m.shortest())
 	}
-	floors := map[int32]profile.Time{}
+	floors, quickest := map[int32]profile.Time{}, t.quickestBySize()
 	for kind, list := range lengths {
 		slices.Sort(list)
-		floors[kind] = list[len(list)/10]
+		floors[kind] = min(list[len(list)/10], quickest.above(t.series[0].traffic.Kinds[kind].sizeClass()))
 	}
 	return floors
 }

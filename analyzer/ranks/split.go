@@ -29,11 +29,14 @@ func splitCollectives(members []Member, teams []*team) splitting {
 	}
 	match := int32(0)
 	for _, t := range teams {
+		quickest := t.quickestBySize()
 		for m := range t.meetings {
 			transfer, basis := m.shortest(), &found.byWholeGroup
 			if !t.complete {
 				if basis = &found.byPartOfGroup; m.transit != noTransit {
 					transfer, basis = min(transfer, m.transit), &found.byTransit
+				} else if larger := quickest.above(t.classOf(m)); transfer/2 > larger {
+					transfer = larger
 				}
 			}
 			for s, call := range m.calls {
@@ -83,6 +86,39 @@ type sizeClass struct {
 	size      int
 }
 
+func (k *Kind) sizeClass() sizeClass { return sizeClass{k.Operation, bits.Len64(uint64(k.Bytes))} }
+
+func (t *team) classOf(m *meeting) sizeClass {
+	return t.series[0].traffic.Kinds[m.calls[0].Kind].sizeClass()
+}
+
+// quickest holds the shortest call of each size class.
+type quickest map[sizeClass]profile.Time
+
+// quickestBySize is nil for a complete team, which needs no such bound.
+func (t *team) quickestBySize() quickest {
+	if t.complete {
+		return nil
+	}
+	found := quickest{}
+	for m := range t.meetings {
+		class := t.classOf(m)
+		found[class] = min(cmp.Or(found[class], profile.MaxTime), m.shortest())
+	}
+	return found
+}
+
+// above bounds a transfer: it cannot need longer than a larger message took.
+func (q quickest) above(class sizeClass) profile.Time {
+	bound := profile.MaxTime
+	for other, length := range q {
+		if class.size > 0 && other.size > class.size && other.operation == class.operation {
+			bound = min(bound, length)
+		}
+	}
+	return bound
+}
+
 // kindSum is a KindTotal in the making.
 type kindSum struct {
 	KindTotal
@@ -104,7 +140,7 @@ func (r *Result) summarise(members []Member, found splitting) {
 			call := &traffic.Collectives[i]
 			kind := &traffic.Kinds[call.Kind]
 			if sumOf[call.Kind] == nil {
-				class := sizeClass{kind.Operation, bits.Len64(uint64(kind.Bytes))}
+				class := kind.sizeClass()
 				if byClass[class] == nil {
 					byClass[class] = &kindSum{KindTotal: KindTotal{Operation: kind.Operation, Fused: kind.Fused, MinBytes: kind.Bytes}}
 					sums = append(sums, byClass[class])
