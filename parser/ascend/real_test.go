@@ -107,13 +107,13 @@ func TestRealKernelTables(t *testing.T) {
 	for i, rank := range readReal(t, "msprof-pair-barrier-910b3") {
 		var lengths []profile.Time
 		for _, id := range rank.Work {
-			if length := rank.Slices.Dur[id]; length > 3*profile.Millisecond && length < 3500*us {
-				lengths = append(lengths, length)
+			if rank.Text(rank.SymbolOf(id).Name) == "seeded_serial_kernel" {
+				lengths = append(lengths, rank.Slices.Dur[id])
 			}
 		}
 		require.Len(t, lengths, 48)
 		lengths = slices.Sorted(slices.Values(lengths[8:]))
-		assert.InDelta(t, []float64{3268.744, 3268.054, 3289.604}[i], (lengths[19]+lengths[20]).Micros()/2, 0.002)
+		assert.InDelta(t, []float64{3268.054, 3268.744, 3289.604}[i], (lengths[19]+lengths[20]).Micros()/2, 0.002)
 	}
 
 	resaved := readReal(t, "excel-resaved-op-summary-old")
