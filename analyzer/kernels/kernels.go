@@ -8,6 +8,7 @@ package kernels
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"stepscope/analyzer/steps"
 	"stepscope/parser/profile"
@@ -108,24 +109,32 @@ func Summarise(rank *profile.Rank, found []steps.Step, options Options) Result {
 	return result
 }
 
-// longestFirst orders rows by total. It sorts positions, since rows are large.
+// longestFirst orders rows by total. Rows are large and there can be a million,
+// so it sorts small keys and then moves each row once.
 func longestFirst[T any](rows []T, stat func(*T) *Stat) []T {
-	order := make([]int32, len(rows))
-	for i := range order {
-		order[i] = int32(i)
+	type key struct {
+		total profile.Time
+		from  int
 	}
-	slices.SortFunc(order, func(i, j int32) int {
-		a, b := stat(&rows[i]), stat(&rows[j])
-		if a.Total != b.Total {
-			return cmp.Compare(b.Total, a.Total)
+	keys := make([]key, len(rows))
+	for i := range keys {
+		keys[i] = key{stat(&rows[i]).Total, i}
+	}
+	slices.SortFunc(keys, func(x, y key) int {
+		if x.total != y.total {
+			return cmp.Compare(y.total, x.total)
 		}
-		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Inputs, b.Inputs), cmp.Compare(i, j))
+		a, b := stat(&rows[x.from]), stat(&rows[y.from])
+		return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.Inputs, b.Inputs), x.from-y.from)
 	})
-	sorted := make([]T, len(rows))
-	for i, from := range order {
-		sorted[i] = rows[from]
+	for first := range keys {
+		displaced, at := rows[first], first
+		for from := keys[at].from; from != first; from = keys[at].from {
+			rows[at], keys[at].from, at = rows[from], at, from
+		}
+		rows[at], keys[at].from = displaced, at
 	}
-	return sorted
+	return rows
 }
 
 func itself(stat *Stat) *Stat { return stat }

@@ -42,6 +42,7 @@ func TestClassesEqualTheSimulators(t *testing.T) {
 			got[class.Name] = fixtures.Total{Count: int(class.Count), Time: time.Duration(class.Total)}
 		}
 		assert.Equal(t, truth.Ranks[0].Classes, got, vendor)
+		assert.True(t, slices.IsSortedFunc(result.Ranks[0].Kernels, func(a, b kernels.Stat) int { return int(b.Total - a.Total) }))
 		assert.Equal(t, kernels.Sum(result.Ranks[0].Classes), kernels.Sum(result.Ranks[0].Kernels))
 		assert.EqualValues(t, truth.Ranks[0].Classes["layout"].Time, kernels.Sum(result.Ranks[0].Limits.Conversions))
 	}

@@ -91,8 +91,12 @@ func longest(rows []Limit, wanted func(*Limit) bool) []Limit {
 // only returns the part of a selection whose symbols pass the test.
 func (s *selection) only(test func(*profile.Symbol) bool) *selection {
 	part := *s
-	part.bySymbol = slices.Clone(s.bySymbol)
-	part.keep(test)
+	part.bySymbol = make([]tally, len(s.bySymbol))
+	for i, t := range s.bySymbol {
+		if t.count > 0 && test(&s.rank.Symbols[i]) {
+			part.bySymbol[i] = t
+		}
+	}
 	return &part
 }
 

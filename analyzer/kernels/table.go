@@ -85,8 +85,12 @@ func (s *selection) stat(symbol *profile.Symbol, t tally, withShape bool) Stat {
 
 // totals lists the rows that have calls, without the figures that need a second pass.
 func (s *selection) totals(g *grouping) []Stat {
-	var stats []Stat
-	for row, t := range s.tallies(g) {
+	tallies, called := s.tallies(g), 0
+	for _, t := range tallies {
+		called += int(min(t.count, 1))
+	}
+	stats := make([]Stat, 0, called)
+	for row, t := range tallies {
 		if t.count > 0 {
 			stats = append(stats, s.stat(g.symbols[row], t, g.byShape))
 		}
@@ -106,6 +110,7 @@ func (s *selection) describe(g *grouping, amend ...func(rows []Stat)) (rows, cla
 		byClass[rows[row].Class].add(t)
 		all.add(t)
 	}
+	classes = []Stat{}
 	for class, t := range byClass {
 		if t.count > 0 && s.side == Device {
 			stat := s.figures(t)

@@ -45,12 +45,12 @@ var kernelRules = []rule{
 		reqtotoken allocextend allocdecode cacheloc cachelocs transferkv scatterndupdate scatterpa gatherpa`},
 	{class: profile.ClassAttention, terms: `attention* attn flash flashmla mla ringmla sdpa mha mqa gqa aiterpa ^pa pafwd padecode
 		^fwdkernel ^fwdgroupedkernel ^bwdkernel bwdpreprocess reducesegments mergestate mergestates lightningindexer indexer nsa
-		sparsefwd scaledmaskedsoftmax
+		sparsefwd scaledmaskedsoftmax compressor topkperrow topktransform topkragged topklens decodestage
 		deltarule gdn gateddelta kda causalconv ^chunkfwd ^chunkbwd chunkscaleddot chunklocalcumsum chunkgla chunkscan chunkstate
 		chunkcumsum bmmchunk statepassing recomputewu solvetril inversekernel fusedrecurrent selectivescan selectivestate mamba ssm`},
 
 	{class: profile.ClassMoE, role: profile.RoleExperts, terms: `groupedmatmul* groupedgemm groupgemm gmm ^fusedmoe* fmoe moegemm*
-		moemxgemm moematmul marlinmoe moemarlin moewna* moew moestage moeck ckmoe matmulogs moeffn`},
+		moemxgemm moematmul marlinmoe moemarlin moewna* moew moestage moeck ckmoe moeflatmm matmulogs moeffn`},
 	{class: profile.ClassMoE, terms: `moe expert experts routing router topkgating gatingtopk topksoftmax topksigmoid groupedtopk
 		topkforward bitmatrix finalizematmul epscatter epgather prereorder postreorder src2dst segindptr eplb`},
 
@@ -59,7 +59,7 @@ var kernelRules = []rule{
 		sp3asm* einsum ^ffn lora* bgmv sgmv`},
 	{class: profile.ClassMatmul, role: profile.RoleProduct, hint: hintBatchedMatmul, terms: `^batchmatmul bmm`},
 	{class: profile.ClassMatmul, role: profile.RoleProduct, terms: `matmul* gemm* sgemm* hgemm* dgemm* bgemm* gemv* cijk mm addmm mmad nvjet
-		xmma wvsplitk* wvspltk* llmm marlin machete cublas* rocblas* hipblas* ^linear$`},
+		xmma wvsplitk* wvspltk* llmm flatmm wna16 marlin machete cublas* rocblas* hipblas* ^linear$`},
 	{class: profile.ClassRope, terms: `rope mrope rotary*`},
 	{class: profile.ClassNorm, terms: `norm rmsnorm* layernorm* batchnorm* groupnorm* instancenorm* qknorm bn rowwisemoments gammabeta`},
 	{class: profile.ClassActivation, terms: `actandmul activation swiglu* geglu reglu glu silu swish gelu* fastgelu relu leakyrelu elu
@@ -83,7 +83,7 @@ var kernelRules = []rule{
 		equal notequal less greater compare logical bitwise invert isfinite isnan isinf select where mask masked tril triu eye
 		range arange linspace onehot reduce reduction sum mean cumsum cumprod scan unique bincount histogram searchsorted
 		index indices gather scatter embedding embeddings dropout bitmask pool pooling resize interpolate
-		loss nllloss crossentropy adam adamw momentum sgd assign rocprim hipcub cub thrust`},
+		loss nllloss crossentropy adam adamw momentum sgd assign sinkhorn mhc hc rocprim hipcub cub thrust`},
 }
 
 // compiledRules read the names that torch.compile makes. Those list neighbouring
