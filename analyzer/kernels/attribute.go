@@ -14,6 +14,11 @@ type Query struct {
 	ByShape bool
 }
 
+// IsSummary reports whether Summarise has already answered the query.
+func (q *Query) IsSummary() bool {
+	return q.Side == Device && !q.ByShape && !q.byTime() && len(q.Classes) == 0 && q.Name == ""
+}
+
 // Table answers a Query. It holds none of the rank's memory.
 type Table struct {
 	Rows []Stat `json:"rows"`
@@ -43,9 +48,9 @@ func Attribute(rank *profile.Rank, found []steps.Step, query Query) Table {
 
 // PhaseTable is a Table over the steps of one phase, with counts and totals only.
 type PhaseTable struct {
-	Phase profile.Phase
-	Steps int
-	Rows  []Stat
+	Phase profile.Phase `json:"phase"`
+	Steps int           `json:"steps"`
+	Rows  []Stat        `json:"rows"`
 }
 
 // AttributePhases answers a query once for each phase that has a step left.

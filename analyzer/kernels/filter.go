@@ -20,6 +20,8 @@ type Filter struct {
 	From, To profile.Optional[profile.Time]
 }
 
+func (f *Filter) byTime() bool { return f.Steps != nil || f.From.Known || f.To.Known }
+
 // scope is a Filter applied to one rank.
 type scope struct {
 	*Filter
@@ -44,8 +46,6 @@ func (f *Filter) on(rank *profile.Rank, found []steps.Step) *scope {
 	}
 	return s
 }
-
-func (s *scope) byTime() bool { return s.Steps != nil || s.From.Known || s.To.Known }
 
 func (s *scope) isNamed(symbol *profile.Symbol) bool { return s.named != 0 && symbol.Type == s.named }
 

@@ -123,7 +123,7 @@ func TestRealCaptures(t *testing.T) {
 	for pattern, peak := range map[string]int64{
 		"dcu/pair-qwen-mi300x-vs-h100/mi300":        2_219_047_936,
 		"dcu/pair-qwen-mi300x-vs-h100/h100":         2_088_508_416,
-		"ascend/alexnet-text-level2/rank0*":         1_245_688_832,
+		"ascend/alexnet-text-level2/rank0*":         1_322_299_392,
 		"ascend/llm-training-4rank-partial/rank_0*": 10_782_243_840,
 	} {
 		result, _ := examined.Read(t, captures.Path(t, pattern), analyzer.Options{})

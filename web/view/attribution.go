@@ -25,17 +25,17 @@ const (
 
 // Attribution is one view of the Attribution page.
 type Attribution struct {
-	By      Grouping
-	Side    kernels.Side
-	PerCall bool
+	kernels.Table
+	// Phases is given ByPhase, and Tree ByCaller.
+	Phases []kernels.PhaseTable `json:"phases,omitempty"`
+	Tree   kernels.Node         `json:"tree,omitzero"`
+
+	By      Grouping     `json:"-"`
+	Side    kernels.Side `json:"-"`
+	PerCall bool         `json:"-"`
 	// Find narrows the table to rows that the browser's own search would not have.
-	Find  string
-	Table kernels.Table
-	// Phases is given ByPhase, and the rest ByCaller.
-	Phases    []kernels.PhaseTable
-	Tree      kernels.Node
-	Focus     int
-	AllFrames bool
+	Find  string `json:"-"`
+	Focus int    `json:"-"`
 }
 
 const (
@@ -57,8 +57,8 @@ func (a *Attribution) worded(id string) string {
 func own(stat *kernels.Stat) profile.Time { return stat.Self.Or(stat.Total) }
 
 func (a *Attribution) whole() (total profile.Time) {
-	for i := range a.Table.Rows {
-		total += own(&a.Table.Rows[i])
+	for i := range a.Rows {
+		total += own(&a.Rows[i])
 	}
 	return total
 }
@@ -73,8 +73,8 @@ func (a *Attribution) weight(stat *kernels.Stat) profile.Time {
 // ranked returns the rows that pass Find, heaviest first, and how many more there are than it returns.
 func (a *Attribution) ranked() (rows []*kernels.Stat, more int) {
 	wanted := strings.ToLower(a.Find)
-	for i := range a.Table.Rows {
-		stat := &a.Table.Rows[i]
+	for i := range a.Rows {
+		stat := &a.Rows[i]
 		if wanted == "" || strings.Contains(strings.ToLower(stat.Name+" "+stat.Short+" "+stat.Inputs), wanted) {
 			rows = append(rows, stat)
 		}
@@ -89,7 +89,7 @@ func (a *Attribution) ranked() (rows []*kernels.Stat, more int) {
 // areas gives the treemap's rows, each with its weight as its total.
 func (a *Attribution) areas(ranked []*kernels.Stat) []kernels.Stat {
 	if !a.PerCall && !a.onHost() && a.Find == "" {
-		return a.Table.Rows
+		return a.Rows
 	}
 	areas := make([]kernels.Stat, len(ranked))
 	for i, stat := range ranked {
@@ -100,14 +100,14 @@ func (a *Attribution) areas(ranked []*kernels.Stat) []kernels.Stat {
 }
 
 func (a *Attribution) conclusion(ctx context.Context) string {
-	rows := a.Table.Rows
+	rows := a.Rows
 	if len(rows) == 0 {
 		return T(ctx, "section.attribution")
 	}
 	whole, top := a.whole(), &rows[0]
 	if !a.onHost() {
-		class := &a.Table.Classes[0]
-		if len(a.Table.Classes) > 1 {
+		class := &a.Classes[0]
+		if len(a.Classes) > 1 {
 			return T(ctx, "attribution.class_leads", "class", className(ctx, class.Class), "share", locale.Percent(class.Total.Percent(whole)))
 		}
 	}
@@ -121,14 +121,14 @@ func (a *Attribution) conclusion(ctx context.Context) string {
 
 func (a *Attribution) lede(ctx context.Context) string {
 	var calls int64
-	for i := range a.Table.Rows {
-		calls += a.Table.Rows[i].Count
+	for i := range a.Rows {
+		calls += a.Rows[i].Count
 	}
 	if calls == 0 {
 		return ""
 	}
 	id := a.worded("attribution.lede")
-	if a.Table.FromTotals {
+	if a.FromTotals {
 		id = a.worded("attribution.lede_totals")
 	}
 	return T(ctx, id, "calls", locale.Count(calls), "time", a.whole())
@@ -153,12 +153,12 @@ func attributionChoices(ctx context.Context, p *Page, name string, values ...str
 // parts splits the bar by class on the device, and by kind of call on the host.
 func (a *Attribution) parts(ctx context.Context, p *Page) (parts []chart.Part) {
 	if !a.onHost() {
-		return chart.Classes(locale.From(ctx), a.Table.Classes, func(class profile.Class) string { return p.Here("class", class, "focus", "") })
+		return chart.Classes(locale.From(ctx), a.Classes, func(class profile.Class) string { return p.Here("class", class, "focus", "") })
 	}
 	for series, kind := range []profile.Kind{profile.KindOperator, profile.KindRuntime, profile.KindAnnotation} {
 		var total profile.Time
-		for i := range a.Table.Rows {
-			if stat := &a.Table.Rows[i]; stat.Kind == kind {
+		for i := range a.Rows {
+			if stat := &a.Rows[i]; stat.Kind == kind {
 				total += own(stat)
 			}
 		}

@@ -105,7 +105,7 @@ func AttributionPage(p *Page, a *Attribution) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if a.Table.FromTotals && (p.Filter.Phase.Known || p.Filter.Steps.Known || p.Filter.From.Known || p.Filter.To.Known) {
+			if a.FromTotals && (p.Filter.Phase.Known || p.Filter.Steps.Known || p.Filter.From.Known || p.Filter.To.Known) {
 				templ_7745c5c3_Err = Notice(Info, T(ctx, "attribution.totals_unfiltered")).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -116,7 +116,7 @@ func AttributionPage(p *Page, a *Attribution) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			switch {
-			case len(a.Table.Rows) == 0:
+			case len(a.Rows) == 0:
 				templ_7745c5c3_Err = a.nothing(p).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
