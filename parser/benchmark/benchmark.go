@@ -49,6 +49,19 @@ func Read(files []*source.File) profile.Benchmarks {
 	return gather(readings)
 }
 
+// Require is Read for callers that have no use for anything else: without a
+// result or a plan it says why.
+func Require(files []*source.File) (profile.Benchmarks, error) {
+	found := Read(files)
+	switch {
+	case !found.IsZero():
+		return found, nil
+	case len(found.Warnings) > 0:
+		return found, found.Warnings[0]
+	}
+	return found, profile.Say("benchmark.none", "count", len(files))
+}
+
 func gather(readings []*reading) profile.Benchmarks {
 	var found profile.Benchmarks
 	var records []record
