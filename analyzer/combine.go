@@ -36,9 +36,12 @@ func Combine(examined []Examined, notes []profile.Message, options Options) (ana
 	})
 	result.judge()
 	result.gatherWarnings(notes)
-	result.Advice = advise(analysis, options.Advice)
+	analysis.Advise(options)
 	return analysis, order
 }
+
+// Advise replaces the advice, which is all that options.Advice bears on.
+func (a *Analysis) Advise(options Options) { a.Result.Advice = advise(a, options.Advice) }
 
 // numberRanks keeps each rank's own number unless it has none or an earlier rank
 // has taken it. The others get the lowest free numbers.

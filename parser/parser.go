@@ -54,7 +54,8 @@ func Find(files []*source.File) Input {
 // Benchmarks reads the benchmark results that lie beside the captures.
 func (in Input) Benchmarks() profile.Benchmarks { return benchmark.Read(in.Others) }
 
-// Read returns a capture's ranks, labelled and sealed. args may be nil.
+// Read returns a capture's ranks, labelled and sealed: none if it proves to be
+// of a process that drives no device. args may be nil.
 func Read(ctx context.Context, capture source.Capture, args profile.ArgsStore) ([]*profile.Rank, error) {
 	built, err := capture.Read(ctx, args)
 	// A file's own fault explains whatever its reader made of it.
@@ -66,9 +67,6 @@ func Read(ctx context.Context, capture source.Capture, args profile.ArgsStore) (
 	}
 	if err != nil {
 		return nil, err
-	}
-	if len(built) == 0 {
-		return nil, profile.Say("unusable.no_events", "label", capture.Label)
 	}
 	var ranks []*profile.Rank
 	for _, rank := range built {

@@ -82,7 +82,7 @@ func (t *Tree) addZip(archive *File, depth int) error {
 	if err != nil {
 		return err
 	}
-	directory := &rationed{ReaderAt: content, left: int64(t.limits.Files)*directoryBytesPerFile + 1<<20, refusal: t.tooManyFiles()}
+	directory := &rationed{ReaderAt: content, left: int64(t.limits.Files)*directoryBytesPerFile + 1<<20, refusal: t.limits.TooManyFiles()}
 	reader, err := zip.NewReader(directory, content.Size())
 	switch {
 	case errors.Is(err, zip.ErrFormat):

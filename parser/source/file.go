@@ -133,7 +133,7 @@ func (f *File) Release() error {
 	}
 	f.read.Store(f.Size)
 	if f.origin.changed() {
-		return profile.Say("source.changed", "file", f.origin.name)
+		return profile.Say("source_changed", "file", f.origin.name)
 	}
 	if fault := f.fault.Load(); fault != nil {
 		return *fault

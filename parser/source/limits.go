@@ -40,13 +40,14 @@ func (o *origin) expand(bytes int64) error {
 
 func (t *Tree) count(entries int) error {
 	if t.entries += entries; t.entries > t.limits.Files {
-		return t.tooManyFiles()
+		return t.limits.TooManyFiles()
 	}
 	return t.ctx.Err()
 }
 
-func (t *Tree) tooManyFiles() error {
-	return profile.Say("limit.files", "limit", humanize.Comma(int64(t.limits.Files)))
+// TooManyFiles is the refusal of an input that exceeds Files.
+func (l Limits) TooManyFiles() error {
+	return profile.Say("limit.files", "limit", humanize.Comma(int64(l.Files)))
 }
 
 // explain words an error met while reading the named file.

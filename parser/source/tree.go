@@ -26,6 +26,8 @@ type Options struct {
 	Limits Limits
 	// Scratch is the folder for what must be unpacked, by default the system's.
 	Scratch string
+	// Shallow leaves archives closed and only counts them, for a quick look.
+	Shallow bool
 }
 
 // Tree is the files of one input. It is filled from one goroutine; its files
@@ -33,9 +35,12 @@ type Options struct {
 type Tree struct {
 	// Notes tell of files that were left out.
 	Notes []profile.Message
+	// Archives counts those that a shallow tree left closed.
+	Archives int
 
 	ctx       context.Context //nolint:containedctx // files are read through io interfaces
 	limits    Limits
+	shallow   bool
 	files     []*File
 	entries   int
 	headBytes int
@@ -63,7 +68,7 @@ type origin struct {
 
 // NewTree returns an empty tree. Cancelling ctx stops listing and all reading.
 func NewTree(ctx context.Context, options Options) *Tree {
-	return &Tree{ctx: ctx, limits: cmp.Or(options.Limits, DefaultLimits), scratchParent: options.Scratch}
+	return &Tree{ctx: ctx, limits: cmp.Or(options.Limits, DefaultLimits), scratchParent: options.Scratch, shallow: options.Shallow}
 }
 
 // AddContent adds a file or archive that is not a file on disk.
@@ -88,6 +93,9 @@ func (t *Tree) add(file *File, depth int) error {
 		return t.add(file, depth+1)
 	}
 	switch format := otherArchive(head); {
+	case t.shallow && (isZip(head) || isTar(head)):
+		t.Archives++
+		return nil
 	case isZip(head):
 		return t.tolerate(file.Path, t.addZip(file, depth+1))
 	case isTar(head):

@@ -198,3 +198,13 @@ func (listed *directory) decode(content []byte, target reflect.Type, into unsafe
 	(*d.plan(0, target))(into)
 	return nil
 }
+
+// Clone copies a value and all that it refers to.
+func Clone[T any](value T) (clone T, err error) {
+	t := reflect.TypeFor[T]()
+	e := encoder{plans: map[reflect.Type]*encodeFunc{}}
+	(*e.plan(t))(unsafe.Pointer(&value))
+	d := decoder{shapes: describe(t), packed: string(e.packed), sections: e.sections, plans: map[pairing]*decodeFunc{}}
+	(*d.plan(0, t))(unsafe.Pointer(&clone))
+	return clone, e.err
+}

@@ -1,0 +1,219 @@
+package dataset
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/goccy/go-json"
+
+	"stepscope/analyzer"
+	"stepscope/analyzer/dataset/columns"
+	"stepscope/analyzer/timeline"
+	"stepscope/parser/profile"
+)
+
+// FormatVersion is that of what cannot be rebuilt: the events, the arguments
+// and the description. Adding or removing a field does not change it.
+const FormatVersion = 1
+
+// The files of a dataset besides its ranks; docs/storage.md describes them.
+const (
+	descriptionFile = "dataset.json"
+	settingsFile    = "settings.json"
+	contextFile     = "input.cols"
+	// deletedFile is the description of a dataset that waits for its last reader.
+	deletedFile = "deleted.json"
+	cachePrefix = "cache-"
+	partSuffix  = ".part"
+)
+
+// description never changes once a dataset is published.
+type description struct {
+	Format  int       `json:"format"`
+	Kind    Kind      `json:"kind"`
+	Source  string    `json:"source"`
+	Created time.Time `json:"created"`
+}
+
+// settings is all that can change.
+type settings struct {
+	Name    string                       `json:"name"`
+	Options analyzer.Options             `json:"options"`
+	Labels  map[string]profile.RunLabels `json:"labels,omitempty"`
+	Summary Summary                      `json:"summary"`
+}
+
+// storedResult is an analysis without its details.
+type storedResult struct {
+	Result *analyzer.Result
+	// Order leads from the result's ranks to those of the inputContext.
+	Order []int
+}
+
+// folder is the directory of one dataset.
+type folder string
+
+func (f folder) file(name string) string { return filepath.Join(string(f), name) }
+
+func (f folder) events(at rankRef) string {
+	return f.file(fmt.Sprintf("events-%d-%d.cols", at.Capture, at.Part))
+}
+
+func (f folder) args(capture int) (blocks, index string) {
+	name := f.file(fmt.Sprintf("args-%d", capture))
+	return name + ".s2", name + ".cols"
+}
+
+// cacheKey goes into a cache's name and covers all that its content depends on,
+// so a stale cache is never opened and no file is ever replaced under a reader.
+func cacheKey(parts ...any) string {
+	key := fnv.New64a()
+	_ = json.NewEncoder(key).Encode(parts) // they are numbers and options, which came from JSON
+	return fmt.Sprintf("%016x", key.Sum64())
+}
+
+func indexPrefix() string {
+	return cachePrefix + "index-" + cacheKey(timeline.IndexVersion, columns.Fingerprint[timeline.Index]())
+}
+
+func (f folder) index(at rankRef) string {
+	return f.file(fmt.Sprintf("%s-%d-%d.cols", indexPrefix(), at.Capture, at.Part))
+}
+
+// analysis names the two caches. Advice has no bearing on the details.
+func (f folder) analysis(options analyzer.Options) (result, details string) {
+	rules := cacheKey(analyzer.RulesVersion, columns.Fingerprint[analyzer.Analysis]())
+	result = f.file(cachePrefix + "result-" + cacheKey(rules, options) + ".cols")
+	options.Advice = analyzer.Options{}.Advice
+	return result, f.file(cachePrefix + "details-" + cacheKey(rules, options) + ".cols")
+}
+
+// pruneCaches removes the caches that options have no use for.
+func (f folder) pruneCaches(options analyzer.Options) {
+	result, details := f.analysis(options)
+	index := indexPrefix()
+	f.remove(func(name string) bool {
+		return strings.HasPrefix(name, cachePrefix) && !strings.HasPrefix(name, index) && f.file(name) != result && f.file(name) != details
+	})
+}
+
+// remove leaves for next time what cannot go now, as on Windows while it is mapped.
+func (f folder) remove(unwanted func(name string) bool) {
+	entries, _ := os.ReadDir(string(f))
+	for _, entry := range entries {
+		if unwanted(entry.Name()) {
+			_ = os.Remove(f.file(entry.Name()))
+		}
+	}
+}
+
+func (f folder) withArgs(capture int, read func(profile.ArgsStore) error) error {
+	blocksPath, indexPath := f.args(capture)
+	var blocks []argsBlock
+	var readErr error
+	err := writeFile(blocksPath, func(out io.Writer) (err error) {
+		args := newArgsWriter(out)
+		if readErr = read(args); readErr != nil {
+			return readErr
+		}
+		blocks, err = args.finish()
+		return err
+	})
+	if err = cmp.Or(readErr, err); err != nil {
+		return err
+	}
+	return writeColumns(indexPath, &blocks)
+}
+
+func (f folder) keepRank(at rankRef, rank *profile.Rank) error {
+	// Writing mostly waits for the disk, so it does not take a core's turn.
+	written := make(chan error, 1)
+	go func() { written <- writeColumns(f.events(at), rank) }()
+	err := writeColumns(f.index(at), timeline.Build(rank))
+	return cmp.Or(<-written, err)
+}
+
+func (f folder) keepAnalysis(analysis *analyzer.Analysis, order []int, options analyzer.Options) error {
+	result, details := f.analysis(options)
+	if err := writeColumns(details, &analysis.Details); err != nil {
+		return err
+	}
+	return writeColumns(result, &storedResult{analysis.Result, order})
+}
+
+// writeFile makes a file appear whole and durable, or not at all.
+func writeFile(path string, write func(io.Writer) error) error {
+	file, err := os.CreateTemp(filepath.Dir(path), "*"+partSuffix)
+	if err != nil {
+		return writeFailed(err)
+	}
+	if err = write(file); err == nil {
+		err = file.Sync()
+	}
+	if err = cmp.Or(err, file.Close()); err == nil {
+		err = os.Rename(file.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(file.Name()) // or else at the next start
+	}
+	return writeFailed(err)
+}
+
+func writeColumns[T any](path string, value *T) error {
+	return writeFile(path, func(out io.Writer) error { return columns.Write(out, value) })
+}
+
+func writeJSON(path string, value any) error {
+	return writeFile(path, func(out io.Writer) error { return json.NewEncoder(out).Encode(value) })
+}
+
+func readJSON(path string, into any) error {
+	text, err := os.ReadFile(path)
+	if err == nil {
+		err = json.Unmarshal(text, into)
+	}
+	return damaged(path, err)
+}
+
+// syncFolder makes renames durable. Windows has no such call and needs none.
+func syncFolder(path string) error {
+	if runtime.GOOS == "windows" {
+		return nil
+	}
+	opened, err := os.Open(path)
+	if err == nil {
+		err = cmp.Or(opened.Sync(), opened.Close())
+	}
+	return writeFailed(err)
+}
+
+func writeFailed(err error) error {
+	if _, worded := errors.AsType[profile.Message](err); worded || err == nil {
+		return err
+	}
+	return profile.Say("store.write", "error", withoutPath(err))
+}
+
+func damaged(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return profile.Say("damaged_dataset", "file", filepath.Base(path), "error", withoutPath(err))
+}
+
+// withoutPath keeps the server's own paths out of messages.
+func withoutPath(err error) error {
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		return failed.Err
+	}
+	return err
+}
