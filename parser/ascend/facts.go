@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 
 	"stepscope/parser/profile"
 )
@@ -31,17 +30,6 @@ func put[V any](into *map[string]V, key string, value V) {
 		*into = map[string]V{}
 	}
 	(*into)[key] = value
-}
-
-// count is a whole number that is not negative, written as a number or a string.
-type count profile.Optional[int]
-
-func (c *count) UnmarshalJSON(text []byte) error {
-	number, err := strconv.ParseFloat(strings.Trim(string(text), `"`), 64)
-	if c.Known = err == nil && number >= 0 && number < 1<<31; c.Known {
-		c.Value = int(number)
-	}
-	return nil
 }
 
 func (s *settings) setRank(candidates ...count) {
@@ -81,9 +69,7 @@ func (r *reading) readInfo(in *input) error {
 		return err
 	}
 	s := &r.settings
-	var named count
-	_ = named.UnmarshalJSON([]byte(in.tag)) // never fails
-	s.setRank(named, info.DemoRank, info.Rank)
+	s.setRank(countOf(in.tag), info.DemoRank, info.Rank)
 	s.Stacks = info.Config.Common.Stack || info.Config.Common.Modules
 	s.Level, s.Device, s.WorldSize = cmp.Or(info.Config.Experimental.Level, info.DemoLevel), info.DemoDevice, info.DemoWorld.Value
 	for name, version := range map[string]string{

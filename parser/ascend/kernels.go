@@ -2,6 +2,7 @@ package ascend
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"stepscope/parser/profile"
@@ -98,10 +99,10 @@ func (t *tasks) absorb(block *tasks) {
 	for i, of := range block.distinct {
 		numbers[i] = t.number(of)
 	}
-	for _, c := range block.calls {
-		c.task = numbers[c.task]
-		t.calls = append(t.calls, c)
+	for i := range block.calls {
+		block.calls[i].task = numbers[block.calls[i].task]
 	}
+	t.calls = append(t.calls, block.calls...)
 	t.windows = append(t.windows, block.windows...)
 	t.clock.absorb(block.clock)
 	t.untimed, t.rounded, t.coarse = t.untimed+block.untimed, t.rounded+block.rounded, t.coarse+block.coarse
@@ -121,6 +122,9 @@ func (r *reading) readTasks(in *input) error { return r.readTaskTable(in, taskCo
 
 func (r *reading) readTaskTable(in *input, columns []table.Column, into *tasks) error {
 	parser := taskParser{listed: in.kind == kernelTable, inMicros: startsInMicros(in, columns), args: r.args}
+	// Room that is never written costs nothing, and growing would copy.
+	const shortRow, mostRows = 200, 1 << 24
+	into.calls = slices.Grow(into.calls, int(min(in.Size/shortRow, mostRows)))
 	err := r.withTable(in, columns, func(rows *table.Reader) error { return table.Scan(r.ctx, rows, parser.parse, into.absorb) })
 	if into.untimed > 0 {
 		r.warn(in, "repaired.untimed_rows", "count", into.untimed)
@@ -153,7 +157,7 @@ type taskParser struct {
 }
 
 func (p taskParser) parse(rows *table.Reader) *tasks {
-	block := &tasks{}
+	block := &tasks{calls: make([]call, 0, rows.Expected())}
 	args := rowArgs{writer: profile.ArgsWriter{Store: p.args}}
 	defer args.writer.Flush()
 	if p.inMicros {
@@ -231,7 +235,10 @@ func (a *rowArgs) add(rows *table.Reader) profile.ArgsID {
 	}
 	headings := rows.Headings()
 	for i, cell := range rows.Cells() {
-		a.object.text(strings.TrimSpace(headings[i]), strings.Trim(cell, "\" \t"))
+		if cell != "" && (cell[0] <= '"' || cell[len(cell)-1] <= '"') {
+			cell = strings.Trim(cell, "\" \t")
+		}
+		a.object.text(headings[i], cell)
 	}
 	return a.object.flush(&a.writer)
 }

@@ -1,20 +1,13 @@
 package ascend
 
 import (
-	"bytes"
 	"cmp"
-	"errors"
-	"io"
 	"maps"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/goccy/go-json"
-
 	"stepscope/parser/profile"
-	"stepscope/parser/table"
 	"stepscope/parser/vocabulary"
 )
 
@@ -68,124 +61,10 @@ func (w *wire) add(transport string, megabytes float64) {
 
 func (w *wire) bytes() int64 { return w.rdma + max(w.sdma, w.others) }
 
-// readJSON decodes a whole side file.
-func readJSON(in *input, into any) error {
-	return withContent(in, func(content io.Reader) error {
-		text := bytes.NewBuffer(make([]byte, 0, min(in.Size, 1<<30)+bytes.MinRead))
-		_, err := text.ReadFrom(table.Decode(content))
-		if err != nil && !errors.Is(err, io.ErrUnexpectedEOF) {
-			return err
-		}
-		if err := json.Unmarshal(text.Bytes(), into); err != nil {
-			return profile.Say("side_file_damaged", "file", in.Path, "reason", err)
-		}
-		return nil
-	})
-}
-
-// figure is a number that some versions write as a string.
-type figure float64
-
-func (f *figure) UnmarshalJSON(text []byte) error {
-	digits := string(bytes.Trim(text, `"`))
-	if digits == "null" || digits == "" || digits == "N/A" {
-		return nil
-	}
-	value, err := strconv.ParseFloat(digits, 64)
-	if err == nil && !math.IsNaN(value) {
-		*f = figure(value)
-	}
-	return err
-}
-
-// sections is one step of a communication file.
-type sections[T any] struct {
-	Collective map[string]T `json:"collective"`
-	P2P        map[string]T `json:"p2p"`
-	// Calls is all that an entry of the demo dialect has.
-	Calls []struct {
-		Bytes int64 `json:"sizeBytes"`
-	} `json:"op"`
-}
-
-// each visits the entries, which are keyed name@group.
-func (s *sections[T]) each(visit func(name, group string, entry T)) {
-	for _, section := range []map[string]T{s.Collective, s.P2P} {
-		for key, entry := range section {
-			name, group, _ := strings.Cut(key, "@")
-			visit(name, shortGroup(group), entry)
-		}
-	}
-}
-
-type transferEntry struct {
-	Times struct {
-		Start   json.Number `json:"Start Timestamp(us)"`
-		Elapsed figure      `json:"Elapse Time(ms)"`
-		Transit figure      `json:"Transit Time(ms)"`
-		Wait    figure      `json:"Wait Time(ms)"`
-	} `json:"Communication Time Info"`
-	Transports map[string]struct {
-		Size figure `json:"Transit Size(MB)"`
-	} `json:"Communication Bandwidth Info"`
-}
-
-func (r *reading) readTransfers(in *input) error {
-	var steps map[string]*sections[transferEntry]
-	if err := readJSON(in, &steps); err != nil {
-		return err
-	}
-	r.traffic.sizes = map[string]int64{}
-	for key, step := range steps {
-		if step == nil {
-			continue
-		}
-		step.each(func(name, group string, entry transferEntry) {
-			var sent wire
-			for transport, figures := range entry.Transports {
-				sent.add(transport, float64(figures.Size))
-			}
-			times := entry.Times
-			start, _ := profile.ParseTime(times.Start, profile.Microsecond)
-			r.traffic.addTransfer(name, group, profile.Transfer{
-				Start: start, Bytes: sent.bytes(),
-				Elapsed: fromMillis(float64(times.Elapsed)), Transit: fromMillis(float64(times.Transit)), Wait: fromMillis(float64(times.Wait)),
-			})
-		})
-		if calls := slices.Compact(step.Calls); len(calls) == 1 {
-			r.traffic.sizes[key] = calls[0].Bytes
-		}
-	}
-	return nil
-}
-
 func (t *traffic) addTransfer(name, group string, figures profile.Transfer) {
 	if name != totalEntry {
 		t.transfers = append(t.transfers, transfer{Transfer: figures, name: name, group: group})
 	}
-}
-
-type linkEntry struct {
-	Transport string `json:"Transport Type"`
-	Size      figure `json:"Transit Size(MB)"`
-	Transit   figure `json:"Transit Time(ms)"`
-	Example   string `json:"Op Name"`
-}
-
-func (r *reading) readLinks(in *input) error {
-	var steps map[string]sections[map[string]linkEntry]
-	if err := readJSON(in, &steps); err != nil {
-		return err
-	}
-	for _, step := range steps {
-		step.each(func(name, group string, pairs map[string]linkEntry) {
-			for pair, entry := range pairs {
-				from, to, _ := strings.Cut(pair, "-")
-				r.traffic.addLink(name, group, trailingNumber(from, -1), trailingNumber(to, -1), entry)
-			}
-		})
-	}
-	return nil
 }
 
 // addLink sums the entries named "<operation>-total". The others, such as
@@ -210,6 +89,7 @@ func (t *traffic) addLink(name, group string, from, to int, entry linkEntry) {
 
 func (t *traffic) addTo(rank *profile.Rank) {
 	slices.SortFunc(t.transfers, func(a, b transfer) int { return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.name, b.name)) })
+	rank.Transfers = slices.Grow(rank.Transfers, len(t.transfers))
 	for _, one := range t.transfers {
 		one.Name, one.Group = rank.Intern(one.name), rank.Intern(cmp.Or(groupIn(one.name), one.group))
 		rank.Transfers = append(rank.Transfers, one.Transfer)

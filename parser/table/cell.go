@@ -81,6 +81,9 @@ func (r *Reader) Int(column int) (int64, bool) {
 // Float reads a finite number. NaN and infinity count as missing.
 func (r *Reader) Float(column int) (float64, bool) {
 	text := r.Text(column)
+	if text == "0.0" || text == "0" { // half of all hardware counters
+		return 0, true
+	}
 	if strings.HasSuffix(text, "%") && r.Unit(column) == "%" {
 		text = strings.TrimSpace(text[:len(text)-1])
 	}

@@ -48,6 +48,7 @@ type Reader struct {
 	mark    decimalMark
 	// continues is set on a block of a table that is not its last.
 	continues bool
+	expected  int
 
 	err, cellErr          error
 	cutLine               int
