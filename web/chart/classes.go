@@ -20,7 +20,7 @@ func Classes(l *locale.Locale, stats []kernels.Stat, href func(profile.Class) st
 		if totals[class] == 0 {
 			continue
 		}
-		part := timePart(l, "class."+class.String(), Class(class), totals[class])
+		part := TimePart(l, "class."+class.String(), Class(class), totals[class])
 		part.Text = locale.Percent(totals[class].Percent(whole))
 		if href != nil {
 			part.Href = href(class)

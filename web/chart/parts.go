@@ -11,7 +11,7 @@ func Buckets(l *locale.Locale, times breakdown.Times) []Part {
 	parts := make([]Part, breakdown.BucketCount)
 	for i := range parts {
 		bucket := breakdown.Bucket(i)
-		parts[i] = timePart(l, "bucket."+bucket.String(), Bucket(bucket), times.In(bucket))
+		parts[i] = TimePart(l, "bucket."+bucket.String(), Bucket(bucket), times.In(bucket))
 	}
 	return parts
 }
@@ -20,13 +20,14 @@ func Buckets(l *locale.Locale, times breakdown.Times) []Part {
 func Causes(l *locale.Locale, times breakdown.CauseTimes) (parts []Part) {
 	for i, idle := range times {
 		if cause := breakdown.Cause(i); idle > 0 {
-			parts = append(parts, timePart(l, "cause."+cause.String(), Cause(cause), idle))
+			parts = append(parts, TimePart(l, "cause."+cause.String(), Cause(cause), idle))
 		}
 	}
 	return parts
 }
 
-func timePart(l *locale.Locale, id string, paint Paint, time profile.Time) Part {
+// TimePart is a duration labelled by a catalog id, which has its help under ID.help.
+func TimePart(l *locale.Locale, id string, paint Paint, time profile.Time) Part {
 	return Part{Label: l.T(id), Help: l.T(id + ".help"), Paint: paint, Value: float64(time), Text: time.String()}
 }
 

@@ -103,3 +103,11 @@ func (p *Page) chips(ctx context.Context, except []string) (chips []Choice) {
 	add("from", f.From.Known || f.To.Known, f.From.Value.String()+" – "+f.To.Or(p.Result.End-p.Result.Origin).String(), "to", "")
 	return chips
 }
+
+// rankNote names the rank on show, where there is more than one.
+func (p *Page) rankNote(ctx context.Context) string {
+	if len(p.Result.Ranks) == 1 {
+		return ""
+	}
+	return T(ctx, "word.rank_n", "rank", p.Rank().Rank)
+}

@@ -1,0 +1,100 @@
+package view
+
+import (
+	"slices"
+	"strconv"
+
+	"stepscope/analyzer/breakdown"
+	"stepscope/analyzer/steps"
+	"stepscope/parser/profile"
+	"stepscope/web/chart"
+	"stepscope/web/locale"
+)
+
+const mostStepColumns = 200
+
+// stepColumns is a rank's steps as stacked bars. Where there are too many, a
+// bar is the mean of neighbours.
+type stepColumns struct {
+	stacks    []chart.Stack
+	legend    []chart.Part
+	axis      chart.Axis
+	perColumn int
+}
+
+func (p *Page) stepColumns(l *locale.Locale) stepColumns {
+	rank := p.Rank()
+	var shown []*steps.Step
+	for i := range rank.Steps {
+		if step := &rank.Steps[i]; p.Filter.KeepsStep(step.Index, step.Phase) {
+			shown = append(shown, step)
+		}
+	}
+	columns := stepColumns{perColumn: max(1, (len(shown)+mostStepColumns-1)/mostStepColumns)}
+	var all stepSum
+	var heights []profile.Time
+	for group := range slices.Chunk(shown, columns.perColumn) {
+		var sum stepSum
+		for _, step := range group {
+			sum.add(step)
+			all.add(step)
+		}
+		first, last, wall := group[0], group[len(group)-1], sum.mean(sum.times.Wall)
+		stack := chart.Stack{Label: strconv.Itoa(first.Index), Parts: sum.parts(l)}
+		if first == last {
+			stack.Title = l.T("overview.steps.one", "step", first.Index, "phase", profile.Term("phase."+first.Phase.String()), "wall", wall)
+			stack.Faint = !first.Typical()
+		} else {
+			stack.Title = l.T("overview.steps.several", "first", first.Index, "last", last.Index, "wall", wall)
+		}
+		if rank.Has.Device {
+			stack.Href = p.SpanURL(profile.Span{Rank: rank.Rank, Start: first.Start, End: last.End})
+		}
+		columns.stacks, heights = append(columns.stacks, stack), append(heights, wall)
+	}
+	if len(shown) > 0 {
+		columns.axis = chart.Durations(0, readableHeight(heights))
+		for _, part := range all.parts(l) {
+			if part.Text = ""; part.Value > 0 {
+				columns.legend = append(columns.legend, part)
+			}
+		}
+	}
+	return columns
+}
+
+// readableHeight leaves out the few giants, such as prefills among decodes, that would flatten the rest.
+func readableHeight(heights []profile.Time) profile.Time {
+	const fewest, giant = 8, 3
+	slices.Sort(heights)
+	if len(heights) >= fewest {
+		usual := heights[len(heights)*3/4]
+		heights = slices.DeleteFunc(heights, func(height profile.Time) bool { return height > giant*usual })
+	}
+	return heights[len(heights)-1]
+}
+
+// parts splits a mean step by bucket, and its idle time by whose it is.
+func (s *stepSum) parts(l *locale.Locale) []chart.Part {
+	t, host, peers := s.times, s.causes.Host(), s.causes[breakdown.CausePeerWait]
+	busy := breakdown.Times{Compute: s.mean(t.Compute), Communication: s.mean(t.Communication), Copy: s.mean(t.Copy)}
+	return append(chart.Buckets(l, busy)[:breakdown.Idle],
+		chart.TimePart(l, "overview.idle.peers", chart.Cause(breakdown.CausePeerWait), s.mean(peers)),
+		chart.TimePart(l, "overview.idle.host", chart.Score(breakdown.HostBound), s.mean(host)),
+		chart.TimePart(l, "overview.idle.rest", chart.Bucket(breakdown.Idle), s.mean(t.Idle-host-peers)))
+}
+
+func (c stepColumns) note(l *locale.Locale) string {
+	note := l.T("overview.steps.note")
+	if c.perColumn > 1 {
+		note = l.T("overview.steps.note_means", "count", locale.Count(c.perColumn))
+	}
+	also := func(id string, test func(chart.Stack) bool) {
+		if slices.ContainsFunc(c.stacks, test) {
+			note = l.T(id, "note", note)
+		}
+	}
+	also("overview.steps.note_faint", func(stack chart.Stack) bool { return stack.Faint })
+	also("overview.steps.note_cut", func(stack chart.Stack) bool { return chart.Sum(stack.Parts) > c.axis.Max })
+	return note
+}

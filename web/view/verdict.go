@@ -1,0 +1,115 @@
+package view
+
+import (
+	"cmp"
+	"slices"
+
+	"stepscope/analyzer"
+	"stepscope/analyzer/breakdown"
+	"stepscope/analyzer/steps"
+	"stepscope/parser/profile"
+	"stepscope/web/locale"
+)
+
+// VerdictSentence is a dataset's conclusion, with the time at stake: per step
+// where the typical steps of a phase show the same bottleneck, else in all.
+func VerdictSentence(l *locale.Locale, result *analyzer.Result) string {
+	if result.Bottleneck == breakdown.Unknown {
+		return l.T("overview.verdict.unknown", "reason", result.Reason)
+	}
+	say := func(stake profile.Time, scope profile.Message) string {
+		return l.T("overview.verdict."+string(result.Bottleneck), "stake", stake, "scope", scope)
+	}
+	byStake := slices.SortedStableFunc(slices.Values(result.Phases), func(a, b analyzer.Phase) int { return cmp.Compare(b.AtStake, a.AtStake) })
+	for _, phase := range byStake {
+		typical := typicalSteps(result, phase.Phase)
+		verdict := breakdown.Judge(typical.times, typical.causes)
+		if phase.Bottleneck == result.Bottleneck && verdict.Bottleneck == result.Bottleneck {
+			wall := typical.mean(typical.times.Wall - typical.causes[breakdown.CauseNoLoad])
+			return say(typical.mean(verdict.AtStake), profile.Say("overview.scope."+phase.Phase.String(), "wall", wall))
+		}
+	}
+	timed := profile.Time(len(timedRanks(result)))
+	return say(result.AtStake/timed, profile.Say("overview.scope.capture", "wall", result.Time.Value.Wall/timed))
+}
+
+// VerdictDetail says in a sentence or two what lies behind the verdict, and which section tells more.
+func VerdictDetail(l *locale.Locale, result *analyzer.Result) (string, Section) {
+	var all stepSum
+	for _, rank := range result.Ranks {
+		for i := range rank.Steps {
+			all.add(&rank.Steps[i])
+		}
+	}
+	switch result.Bottleneck {
+	case breakdown.HostBound:
+		cause := breakdown.Cause(largest(all.causes[:breakdown.CausePeerWait]))
+		id := "cause." + cause.String()
+		share := locale.Percent(all.causes[cause].Percent(all.causes.Host()))
+		return l.T("overview.because.host", "share", share, "cause", profile.Term(id), "help", profile.Term(id+".help")), IdleSection
+	case breakdown.CommunicationBound:
+		return communicationDetail(l, result, all), RanksSection
+	case breakdown.ComputeBound:
+		if class := profile.Class(largest(all.classes[:])); all.classes[class] > 0 {
+			share := locale.Percent(all.classes[class].Percent(all.times.Compute))
+			return l.T("overview.because.compute", "share", share, "class", profile.Term("class."+class.String())), AttributionSection
+		}
+	case breakdown.CopyBound:
+		return l.T("overview.because.copy"), AttributionSection
+	case breakdown.Unknown:
+	}
+	return "", OverviewSection
+}
+
+func communicationDetail(l *locale.Locale, result *analyzer.Result, all stepSum) string {
+	cluster, peerWait := &result.Cluster, all.causes[breakdown.CausePeerWait]
+	inCollectives := cluster.Waiting.Value + cluster.Transfer.Value + cluster.Unsplit
+	detail := profile.Say("overview.because.exposed")
+	switch {
+	case peerWait > all.times.Communication && len(cluster.Stages) > 1:
+		detail = profile.Say("overview.because.stages", "count", len(cluster.Stages))
+	case peerWait > all.times.Communication:
+		detail = profile.Say("overview.because.peer_wait")
+	case cluster.Waiting.Value > inCollectives/2:
+		detail = profile.Say("overview.because.waiting", "share", locale.Percent(cluster.Waiting.Value.Percent(inCollectives)))
+	}
+	if len(result.LateRanks) == 0 {
+		return l.Say(detail)
+	}
+	return l.T("overview.because.late", "detail", detail, "count", len(result.LateRanks), "ranks", locale.Ranges(result.LateRanks))
+}
+
+func largest(times []profile.Time) int { return slices.Index(times, slices.Max(times)) }
+
+func timedRanks(result *analyzer.Result) []*analyzer.Rank {
+	return slices.DeleteFunc(slices.Clone(result.Ranks), func(rank *analyzer.Rank) bool { return len(rank.Steps) == 0 })
+}
+
+// stepSum adds up some steps.
+type stepSum struct {
+	count   int
+	times   breakdown.Times
+	causes  breakdown.CauseTimes
+	classes breakdown.ClassTimes
+}
+
+func (s *stepSum) add(step *steps.Step) {
+	s.count, s.times, s.causes = s.count+1, s.times.Plus(step.Time), s.causes.Plus(step.Causes)
+	for class, time := range step.Classes {
+		s.classes[class] += time
+	}
+}
+
+func (s *stepSum) mean(total profile.Time) profile.Time { return total / profile.Time(s.count) }
+
+// typicalSteps leaves out a capture that is one step only because no steps were found.
+func typicalSteps(result *analyzer.Result, phase profile.Phase) (sum stepSum) {
+	for _, rank := range result.Ranks {
+		for i := range rank.Steps {
+			if step := &rank.Steps[i]; step.Phase == phase && step.Typical() && rank.StepMethod.Signal != steps.ByNothing {
+				sum.add(step)
+			}
+		}
+	}
+	return sum
+}
