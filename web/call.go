@@ -14,6 +14,7 @@ import (
 	"github.com/go-chi/chi/v5"
 	"github.com/goccy/go-json"
 
+	"stepscope/analyzer/dataset"
 	"stepscope/parser/profile"
 	"stepscope/web/locale"
 	"stepscope/web/view"
@@ -30,6 +31,8 @@ type call struct {
 	r      *http.Request
 	Locale *locale.Locale
 	Page   *view.Page
+	// Dataset is set by withDataset.
+	Dataset *dataset.Dataset
 }
 
 func newCall(w http.ResponseWriter, r *http.Request) *call {
@@ -133,12 +136,16 @@ type problem struct {
 }
 
 func (c *call) problem(err error) problem {
-	message, _ := errors.AsType[profile.Message](err)
-	return problem{c.Locale.Error(err), message.ID()}
+	reasons := dataset.Reasons(err)
+	return problem{c.Locale.Lines(reasons), reasons[0].Code}
 }
 
-// statuses holds the refusals that are not plain bad requests, by id.
+// statuses holds the refusals that are not plain bad requests, by id or by code.
 var statuses = map[string]int{
+	"not_found":         http.StatusNotFound,
+	"not_ready":         http.StatusConflict,
+	"limit":             http.StatusRequestEntityTooLarge,
+	"failed":            http.StatusInternalServerError,
 	"request.no_page":   http.StatusNotFound,
 	"request.no_method": http.StatusMethodNotAllowed,
 }
@@ -146,13 +153,13 @@ var statuses = map[string]int{
 func (c *call) fail(err error) {
 	status, title := http.StatusInternalServerError, "request.failed"
 	if message, refused := errors.AsType[profile.Message](err); refused {
-		status, title = cmp.Or(statuses[message.ID()], http.StatusBadRequest), "request.refused"
+		status, title = cmp.Or(statuses[message.ID()], statuses[message.Code], http.StatusBadRequest), "request.refused"
 	} else {
 		slog.Error("request failed", "path", c.r.URL.Path, "error", err)
 	}
 	// Neither answer can fail: both hold nothing but two strings.
 	if c.wantsPage() {
-		_ = c.renderAs(status, view.ErrorPage(c.Page, c.Locale.T(title), c.Locale.Error(err)))
+		_ = c.renderAs(status, view.ErrorPage(c.Page, c.Locale.T(title), c.problem(err).Error))
 	} else {
 		_ = c.jsonAs(status, c.problem(err))
 	}

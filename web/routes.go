@@ -5,6 +5,8 @@ import "github.com/go-chi/chi/v5"
 // routes registers the areas, in the order of the step bar.
 func (s *Server) routes(r chi.Router) {
 	// Import and Overview
+	s.importRoutes(r)
+	s.overviewRoutes(r)
 
 	// Steps, Idle and Ranks
 

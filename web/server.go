@@ -10,12 +10,14 @@ import (
 	"github.com/go-chi/chi/v5/middleware"
 	"github.com/klauspost/compress/gzhttp"
 
+	"stepscope/analyzer/dataset"
 	"stepscope/parser/profile"
 	"stepscope/web/static"
 )
 
 // Options configure a server.
 type Options struct {
+	Store *dataset.Store
 	// Prefix is the path under which a proxy offers the server, such as
 	// "/proxy/8420". Requests may come with it or without.
 	Prefix string

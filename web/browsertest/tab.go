@@ -11,6 +11,7 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
 )
 
@@ -196,4 +197,12 @@ func (tab *Tab) Theme(scheme string) {
 func (tab *Tab) Screenshot(path string) {
 	tab.t.Helper()
 	tab.must(os.WriteFile(path, Run(tab, chromedp.FullScreenshot(100)), 0o644), "save the screenshot")
+}
+
+// Throttle limits uploads to some bytes per second.
+func (tab *Tab) Throttle(upload float64) {
+	tab.t.Helper()
+	Call(tab, network.EmulateNetworkConditionsByRule, network.EmulateNetworkConditionsByRuleParams{
+		MatchedNetworkConditions: []*network.Conditions{{DownloadThroughput: -1, UploadThroughput: upload}},
+	})
 }

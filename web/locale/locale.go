@@ -34,7 +34,10 @@ var (
 // Each may be a code, an Accept-Language header or a POSIX name like zh_CN.UTF-8.
 func For(preferences ...string) *Locale {
 	for _, preference := range preferences {
-		tags, _, _ := language.ParseAcceptLanguage(strings.TrimSuffix(strings.ToLower(preference), ".utf-8"))
+		if !strings.Contains(preference, ";") {
+			preference, _, _ = strings.Cut(preference, ".")
+		}
+		tags, _, _ := language.ParseAcceptLanguage(preference)
 		for _, tag := range tags {
 			switch base, _ := tag.Base(); base.String() {
 			case Chinese.Code:
@@ -109,6 +112,15 @@ func (l *Locale) Say(m profile.Message) string {
 		pairs = append(pairs, name, profile.Term(id))
 	}
 	return l.T(m.ID(), pairs...)
+}
+
+// Lines words each message on a line of its own.
+func (l *Locale) Lines(messages []profile.Message) string {
+	lines := make([]string, len(messages))
+	for i, m := range messages {
+		lines[i] = l.Say(m)
+	}
+	return strings.Join(lines, "\n")
 }
 
 // Warning words a message and names the ranks that raised it.

@@ -20,7 +20,7 @@ var icons = map[string]string{
 	"upload":   "M8 10.5v-8M4.8 5.5 8 2.3l3.2 3.2M2.5 11v2.5h11V11",
 	"folder":   "M1.8 3h4.4l1.5 2h6.5v8H1.8z",
 	"file":     "M3.5 1.8h5.5l3.5 3.5v9h-9zM9 1.8v3.5h3.5",
-	"edit":     "M2.5 13.5l.7-3.2 7.6-7.6 2.5 2.5-7.6 7.6zM9.3 4.2l2.5 2.5",
+	"rename":   "M2.5 13.5l.7-3.2 7.6-7.6 2.5 2.5-7.6 7.6zM9.3 4.2l2.5 2.5",
 	"delete":   "M2.5 4h11M6 4V2.2h4V4M4 4l.6 9.8h6.8L12 4",
 	"timeline": "M2 4h6M5 8h7M9 12h5",
 	"info":     "M8 1.8a6.2 6.2 0 1 0 0 12.4A6.2 6.2 0 0 0 8 1.8M8 7.5V11M8 5v.1",
@@ -53,7 +53,7 @@ func Icon(name string) templ.Component {
 		var templ_7745c5c3_Var2 string
 		templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression(icons[name]).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `icon.templ`, Line: 24, Col: 79}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/view/icon.templ`, Line: 24, Col: 79}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var2)
 		if templ_7745c5c3_Err != nil {

@@ -88,3 +88,24 @@ export function withParameters(changes, address = location.href) {
   }
   return url.href;
 }
+
+/**
+ * Sends a JSON body, as request does.
+ * @param {string} method
+ * @param {string} url
+ * @param {unknown} body
+ */
+export function send(method, url, body) {
+  return request(url, { method, headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
+}
+
+/**
+ * Shows an error in the view.Alert within an element, or hides it when given none.
+ * @param {ParentNode} within
+ * @param {unknown} [error]
+ */
+export function showAlert(within, error) {
+  const alert = find("[data-alert]", HTMLElement, within);
+  alert.hidden = !error;
+  find(".notice-text", HTMLElement, alert).textContent = error instanceof Error ? error.message : "";
+}

@@ -74,6 +74,11 @@ on("click", "[data-table-more]", (button) => {
   });
 });
 
-for (const table of document.querySelectorAll("[data-table]")) {
-  if (table instanceof HTMLElement && location.search.includes(`${table.id}.`)) arrange(table);
+/** Applies the URL to the tables. A script that puts in a new table calls it again. */
+export function arrangeTables() {
+  for (const table of document.querySelectorAll("[data-table]")) {
+    if (table instanceof HTMLElement && location.search.includes(`${table.id}.`)) arrange(table);
+  }
 }
+
+arrangeTables();
