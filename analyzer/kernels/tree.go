@@ -161,7 +161,7 @@ func (b *treeBuilder) child(parent int32, symbol profile.SymbolID) int32 {
 
 // sumUp passes times and classes upward. Children always come after their parent.
 func (b *treeBuilder) sumUp() {
-	for at := len(b.branches) - 1; at >= 0; at-- {
+	for at := range slices.Backward(b.branches) {
 		parent := &b.branches[at]
 		var byClass [profile.ClassCount]profile.Time
 		for child := parent.firstChild; child != 0; child = b.branches[child].sibling {

@@ -170,11 +170,8 @@ func shortGEMM(name string) (string, bool) {
 		return "", false
 	}
 	short := "GEMM "
-	for _, known := range gemmTypes {
-		if strings.HasPrefix(rest[layoutLength+1:], known[0]) {
-			short += known[1] + " "
-			break
-		}
+	if at := slices.IndexFunc(gemmTypes, func(known [2]string) bool { return strings.HasPrefix(rest[layoutLength+1:], known[0]) }); at >= 0 {
+		short += gemmTypes[at][1] + " "
 	}
 	short += gemmLayouts[rest[:layoutLength]]
 	if _, tile, found := strings.Cut(rest, "_MT"); found {
