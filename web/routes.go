@@ -11,6 +11,8 @@ func (s *Server) routes(r chi.Router) {
 	// Steps, Idle and Ranks
 
 	// Kernels, Memory and Attribution
+	s.kernelRoutes(r)
+	s.attributionRoutes(r)
 
 	// Timeline
 
