@@ -12,6 +12,7 @@ func (s *Server) overviewRoutes(r chi.Router) {
 			c.redirect("datasets/" + c.Page.DatasetID + "/sweep")
 			return nil
 		}
+		c.Page.Result = s.withStoredService(c.Page.Result)
 		return c.render(view.OverviewPage(c.Page))
 	}))
 	r.Get("/api/datasets/{id}/analysis", s.withCapture(func(c *call) error { return c.json(c.Page.Result) }))

@@ -19,6 +19,9 @@ func (s *Server) routes(r chi.Router) {
 	// Actions
 
 	// Compare, sweeps and reports
+	s.compareRoutes(r)
+	s.sweepRoutes(r)
+	s.reportRoutes(r)
 
 	// Manual
 	manualRoutes(r)

@@ -124,6 +124,9 @@ func Compare(before, after *analyzer.Result, options Options) *Result {
 		obstacle = profile.Say("not_comparable.no_measure")
 	}
 	r.conclude(obstacle)
+	if !either(sides, (*side).lacksTimeline) {
+		r.Examples = profile.Some(both(sides, (*side).example))
+	}
 	r.Bottleneck = bottleneckChange(sides)
 	r.Recommendations = followUp(before, after, r.Estimate)
 	r.compareService(before.Service, after.Service)
@@ -140,7 +143,6 @@ func (r *Result) compareSteps(sides Pair[*side], options Options) profile.Messag
 	match := matches[chosen]
 	sides.Before.phase, sides.After.phase = profile.Some(match.phases.Before), profile.Some(match.phases.After)
 	r.Basis, r.Phase, r.Estimate = BySteps, profile.Some(r.Phases[chosen].Phase), r.Phases[chosen].Estimate
-	r.Examples = profile.Some(both(sides, (*side).example))
 	r.account(match.means(), sides)
 	usages := both(sides, (*side).stepUsage)
 	r.compareItems(usages)
@@ -190,8 +192,10 @@ func (r *Result) compareKernelTime(sides Pair[*side]) profile.Message {
 	r.Basis = ByKernelTime
 	r.accountByClass()
 	r.Estimate = withoutInterval(float64(r.Time.Value.Before), float64(r.Time.Value.After), kernelTimeNoise)
-	if obstacle.IsZero() {
-		r.Notes = append(r.Notes, profile.Say("compare_note.kernel_time", "floor", kernelTimeNoise))
+	r.Notes = append(r.Notes, profile.Say("compare_note.kernel_time", "floor", kernelTimeNoise))
+	if !either(sides, (*side).lacksTimeline) {
+		walls := both(sides, func(s *side) profile.Time { return s.first().Time.Value.Wall })
+		r.Notes = append(r.Notes, profile.Say("compare_note.walls", "before", walls.Before, "after", walls.After))
 	}
 	return obstacle
 }
@@ -247,17 +251,24 @@ func (r *Result) compareService(before, after *sweep.Service) {
 	}
 }
 
-// SlowerBy returns the largest slowdown of any phase that noise does not explain.
-// Without an interval nothing explains one, so it counts.
-func (r *Result) SlowerBy() (percent float64) {
-	estimates := []Estimate{r.Estimate}
+// Gate says why a check against slowdowns above limit percent fails, and is zero
+// if it passes. Every phase is checked. Without an interval nothing shows that a
+// slowdown is noise, so it counts.
+func (r *Result) Gate(limit float64) profile.Message {
+	if r.Verdict == NotComparable {
+		return profile.Say("gate.not_comparable")
+	}
+	worst, estimates := 0.0, []Estimate{r.Estimate}
 	for _, phase := range r.Phases {
 		estimates = append(estimates, phase.Estimate)
 	}
 	for _, estimate := range estimates {
 		if estimate.Verdict == Slower || !estimate.Interval.Known {
-			percent = max(percent, estimate.Change.Value)
+			worst = max(worst, estimate.Change.Value)
 		}
 	}
-	return percent
+	if worst > limit {
+		return profile.Say("gate.slower", "percent", hundredths(worst), "limit", limit)
+	}
+	return profile.Message{}
 }

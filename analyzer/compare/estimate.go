@@ -14,7 +14,7 @@ const (
 	risk = 0.05
 	// runNoise widens every interval, in percent: the steps of one run do not show
 	// how much two runs differ.
-	runNoise = 0.5
+	runNoise = 0.7
 	// Without an interval, a change must pass these percentages. Kernel time
 	// repeats better than a step, which also waits for the host.
 	singleStepNoise = 5

@@ -1,10 +1,12 @@
 package compare
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
 	"stepscope/analyzer"
+	"stepscope/analyzer/steps"
 	"stepscope/parser/profile"
 )
 
@@ -51,8 +53,13 @@ func sharedRanks(ranks, others []*analyzer.Rank) []*analyzer.Rank {
 	})
 }
 
+// lacksSteps also holds for a timeline in which none were found. Its length is no
+// measure of speed: it may hold start-up, compilation or any pause.
+func (s *side) lacksSteps() bool {
+	return len(s.first().Steps) == 0 || s.first().StepMethod.Signal == steps.ByNothing
+}
+
 func (s *side) first() *analyzer.Rank { return s.ranks[0] }
-func (s *side) lacksSteps() bool      { return len(s.first().Steps) == 0 }
 func (s *side) lacksKernels() bool    { return !s.first().Has.Kernels }
 func (s *side) lacksTimeline() bool   { return !s.first().Has.Device }
 func (s *side) lacksHost() bool       { return !s.first().Has.Host || s.lacksTimeline() }
@@ -68,7 +75,7 @@ func (s *side) summary() analyzer.Phase {
 	return analyzer.Phase{Verdict: s.result.Verdict}
 }
 
-func (s *side) example() profile.Span { return s.summary().Example }
+func (s *side) example() profile.Span { return cmp.Or(s.summary().Example, s.result.Phases[0].Example) }
 
 func phaseTerm(phase profile.Phase) profile.Term { return profile.Term("phase." + phase.String()) }
 

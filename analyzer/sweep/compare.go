@@ -36,17 +36,7 @@ func (c *Change) figures() [4]*profile.Optional[float64] {
 	return [...]*profile.Optional[float64]{&c.Throughput, &c.TTFT, &c.TPOT, &c.Latency}
 }
 
-// Worst is the largest worsening in percent of time taken, for a threshold on
-// slowness. It is negative when everything improved.
-func (c Change) Worst() (worst profile.Optional[float64]) {
-	for _, slower := range c.slowdowns() {
-		if !worst.Known || slower > worst.Value {
-			worst = profile.Some(slower)
-		}
-	}
-	return worst
-}
-
+// slowdowns gives each known change in percent of time taken.
 func (c Change) slowdowns() []float64 {
 	if c.Throughput.Known {
 		c.Throughput.Value = 100 * (100/(100+c.Throughput.Value) - 1)
@@ -165,8 +155,29 @@ func Compare(before, after Result) Comparison {
 	return result
 }
 
+// Gate says why a check against slowdowns above limit percent fails, and is zero
+// if it passes. Requests that only now fail make it fail too.
+func (c Comparison) Gate(limit float64) profile.Message {
+	if c.Verdict == NotComparable {
+		return profile.Say("gate.not_comparable")
+	}
+	for _, run := range c.Runs {
+		if slices.ContainsFunc(run.Points, func(p PointChange) bool {
+			return p.Before.Status == profile.PointOK && p.After.Status != profile.PointOK
+		}) {
+			return profile.Say("gate.failures", "run", run.After)
+		}
+	}
+	if worst := slices.Max(c.Change.slowdowns()); worst > limit {
+		return profile.Say("gate.slower", "percent", figure(worst), "limit", limit)
+	}
+	return profile.Message{}
+}
+
 func doubts(matched []PointChange, before, after int) (warnings []profile.Message) {
 	switch {
+	case before == 0 || after == 0:
+		return []profile.Message{profile.Say("sweep_compare.no_results")}
 	case len(matched) == 0:
 		return []profile.Message{profile.Say("sweep_compare.nothing_shared")}
 	case len(matched) < max(before, after):

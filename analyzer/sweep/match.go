@@ -104,10 +104,10 @@ func SpellLoad(p Point) string { return ByConcurrency.Spell(p) + " × " + worklo
 
 // ShortNames drops what the names of runs have in common: their leading folders
 // and, where the folders tell them apart, their file's name.
-func ShortNames(names []string) []string {
-	parts := make([][]string, len(names))
-	for i, name := range names {
-		parts[i] = strings.Split(name, "/")
+func ShortNames(runs []Run) []string {
+	parts := make([][]string, len(runs))
+	for i, run := range runs {
+		parts[i] = strings.Split(run.Name, "/")
 	}
 	shared := func(part func([]string) string) bool {
 		return !slices.ContainsFunc(parts, func(own []string) bool { return len(own) < 2 || part(own) != part(parts[0]) })
@@ -122,7 +122,7 @@ func ShortNames(names []string) []string {
 			parts[i] = parts[i][:len(parts[i])-1]
 		}
 	}
-	short := make([]string, len(names))
+	short := make([]string, len(runs))
 	for i := range parts {
 		short[i] = strings.Join(parts[i], "/")
 	}

@@ -17,8 +17,29 @@ import (
 
 // Side is one of the two datasets of a comparison.
 type Side struct {
-	Name   string
+	Name string
+	// Result is nil for benchmark results alone.
 	Result *analyzer.Result
+	Sweep  sweep.Result
+}
+
+// Compared is a comparison and its report.
+type Compared struct {
+	*Report
+	// Traces is nil when benchmark results were compared.
+	Traces *compare.Result
+	// Gate says why a check against a slowdown, in percent, fails.
+	Gate func(limit float64) profile.Message
+}
+
+// Compare compares two captures or, unless both sides have one, their benchmark results.
+func Compare(before, after Side, options compare.Options, l *locale.Locale) Compared {
+	if before.Result != nil && after.Result != nil {
+		result := compare.Compare(before.Result, after.Result, options)
+		return Compared{traceComparison(before, after, result, l), result, result.Gate}
+	}
+	result := sweep.Compare(before.Sweep, after.Sweep)
+	return Compared{Report: sweepComparison(before, after, result, l), Gate: result.Gate}
 }
 
 // TypicalStep is the section that a page replaces with timelines.
@@ -26,8 +47,7 @@ const TypicalStep = "typical_steps"
 
 var sideIDs = [...]string{"report.before", "report.after"}
 
-// Comparison describes what changed from one dataset to another.
-func Comparison(before, after Side, result *compare.Result, l *locale.Locale) *Report {
+func traceComparison(before, after Side, result *compare.Result, l *locale.Locale) *Report {
 	r := &Report{words: words{l}, result: result}
 	r.Title = r.t("report.title.comparison", "before", before.Name, "after", after.Name)
 	r.Headline = r.say(result.Summary)

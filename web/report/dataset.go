@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -22,7 +21,8 @@ import (
 func Dataset(name string, result *analyzer.Result, l *locale.Locale) *Report {
 	r := &Report{words: words{l}, result: result}
 	r.Title = r.t("report.title.dataset", "name", name, "about", r.about(result))
-	r.Headline, r.Lede = r.verdict(result)
+	detail, _ := view.VerdictDetail(l, result)
+	r.Headline, r.Lede = private(view.VerdictSentence(l, result)), private(detail)
 	r.addScores(result)
 	r.add(r.section("warnings", glance), r.notes(view.Warn, result.Warnings...))
 	actions := r.addActions(result)
@@ -58,10 +58,6 @@ func leadingRank(result *analyzer.Result) *analyzer.Rank {
 		at = max(slices.IndexFunc(result.Ranks, func(rank *analyzer.Rank) bool { return len(rank.Steps) > 0 }), 0)
 	}
 	return result.Ranks[at]
-}
-
-func (w words) verdict(result *analyzer.Result) (headline, lede string) {
-	return w.t("bottleneck." + string(result.Bottleneck)), w.say(result.Reason)
 }
 
 func (r *Report) addScores(result *analyzer.Result) {
@@ -141,32 +137,9 @@ func (r *Report) addService(service *sweep.Service) {
 }
 
 func (w words) inputFacts(result *analyzer.Result) facts {
-	first := leadingRank(result)
-	var ids []int
-	var formats, versions []string
-	events := 0
-	for _, rank := range result.Ranks {
-		ids, formats, events = append(ids, rank.Rank), append(formats, rank.Facts.Formats...), events+rank.Slices
-	}
-	for _, name := range slices.Sorted(maps.Keys(first.Facts.Versions)) {
-		versions = append(versions, name+" "+first.Facts.Versions[name])
-	}
-	slices.Sort(formats)
-	list := facts{
-		{Label: w.t("report.input.device"), Value: private(strings.TrimSpace(w.t("vendor."+string(result.Vendor)) + " " + first.Facts.Device))},
-		{Label: w.t("report.input.ranks"), Value: locale.Ranges(ids)},
-		{Label: w.t("report.input.formats"), Value: private(w.l.List(slices.Compact(formats)))},
-		{Label: w.t("report.input.level"), Value: private(first.Facts.Level)},
-		{Label: w.t("report.input.versions"), Value: private(w.l.List(versions))},
-	}
-	if events > 0 {
-		list = append(list, view.Figure{Label: w.t("report.input.events"), Value: locale.Count(events)})
-	}
-	if first.StepMethod.Signal != "" {
-		list = append(list, view.Figure{Label: w.t("report.input.steps"), Value: w.t("step_signal." + first.StepMethod.Signal)})
-	}
-	if first.Agreement != nil {
-		list = append(list, view.Figure{Label: w.t("report.input.agreement"), Value: first.Agreement.Worst.String()})
+	list := view.CaptureFacts(w.l, result)
+	for i := range list {
+		list[i].Value = private(list[i].Value)
 	}
 	return list
 }

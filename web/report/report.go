@@ -163,3 +163,14 @@ func (w words) section(id string, reach reach, pairs ...any) section {
 	}
 	return s
 }
+
+// Of describes a dataset, whether it is a capture or benchmark results alone.
+func Of(side Side, l *locale.Locale) *Report {
+	if side.Result == nil {
+		return Sweep(side.Name, side.Sweep, l)
+	}
+	return Dataset(side.Name, side.Result, l)
+}
+
+// Result is the analysis or comparison that the report describes.
+func (r *Report) Result() any { return r.result }

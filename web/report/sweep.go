@@ -31,11 +31,7 @@ func (c runCurve) workload() string {
 
 // curvesOf labels each run by what tells it from the others.
 func curvesOf(result sweep.Result, side string) (curves []runCurve) {
-	var names []string
-	for _, run := range result.Runs {
-		names = append(names, run.Name)
-	}
-	for i, label := range sweep.ShortNames(names) {
+	for i, label := range sweep.ShortNames(result.Runs) {
 		for _, curve := range result.Runs[i].Curves {
 			curves = append(curves, runCurve{private(strings.TrimSpace(side + " " + label)), &result.Runs[i], curve})
 		}

@@ -10,14 +10,7 @@ import (
 	"stepscope/web/view"
 )
 
-// SweepSide is one of the two sweeps of a comparison.
-type SweepSide struct {
-	Name   string
-	Result sweep.Result
-}
-
-// SweepComparison describes what changed from one sweep to another, point by point.
-func SweepComparison(before, after SweepSide, result sweep.Comparison, l *locale.Locale) *Report {
+func sweepComparison(before, after Side, result sweep.Comparison, l *locale.Locale) *Report {
 	r := &Report{words: words{l}, result: result}
 	r.Title = r.t("report.title.comparison", "before", before.Name, "after", after.Name)
 	type labelled struct {
@@ -25,14 +18,14 @@ func SweepComparison(before, after SweepSide, result sweep.Comparison, l *locale
 		sweep.PointChange
 	}
 	var points []labelled
-	var names []string
-	for _, run := range result.Runs {
-		names = append(names, run.Before)
+	labels := map[string]string{}
+	for i, label := range sweep.ShortNames(before.Sweep.Runs) {
+		labels[before.Sweep.Runs[i].Name] = label
 	}
 	rate := sweep.Rate("")
-	for i, label := range sweep.ShortNames(names) {
-		for _, point := range result.Runs[i].Points {
-			points, rate = append(points, labelled{label, point}), cmp.Or(rate, sweep.RateOf(point.Before, point.After))
+	for _, run := range result.Runs {
+		for _, point := range run.Points {
+			points, rate = append(points, labelled{labels[run.Before], point}), cmp.Or(rate, sweep.RateOf(point.Before, point.After))
 		}
 	}
 	r.Headline = r.t("report.sweep_verdict."+string(result.Verdict), "count", len(points))
@@ -64,9 +57,9 @@ func SweepComparison(before, after SweepSide, result sweep.Comparison, l *locale
 		return append(cells, view.Cell{})
 	}, append(columns, r.column("report.remark"))...))
 
-	curves := slices.Concat(curvesOf(before.Result, r.t(sideIDs[0])), curvesOf(after.Result, r.t(sideIDs[1])))
+	curves := slices.Concat(curvesOf(before.Sweep, r.t(sideIDs[0])), curvesOf(after.Sweep, r.t(sideIDs[1])))
 	r.add(r.section("charts", document), r.sweepCharts(curves, false)...)
-	r.add(r.section("warnings", glance), r.notes(view.Warn, slices.Concat(before.Result.Warnings, after.Result.Warnings)...))
+	r.add(r.section("warnings", glance), r.notes(view.Warn, slices.Concat(before.Sweep.Warnings, after.Sweep.Warnings)...))
 	r.add(r.section("sweep_method", document), r.notes(view.Neutral, profile.Say("report.method.points"), profile.Say("report.method.rates")))
 	return r
 }
