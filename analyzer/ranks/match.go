@@ -6,12 +6,6 @@ import (
 	"stepscope/parser/profile"
 )
 
-// Ranks enter a collective at different times but leave it together. So on two
-// ranks of one group the ends of the collectives form the same pattern, shifted by
-// the offset between the clocks. Finding that shift pairs the calls even if the
-// captures began at different moments, and tells groups apart where a replayed
-// graph hides their names.
-
 // series is one member's calls in one group, as positions in its Collectives.
 type series struct {
 	member  int
@@ -125,113 +119,20 @@ func (t *team) isComplete(members []Member, group string, wholeJob bool) bool {
 // admit adds a series to the team if its calls can be paired with the team's.
 func (t *team) admit(own series, sameGroup bool) bool {
 	first := &t.series[0]
-	sameCount := len(first.calls) == len(own.calls)
-	shift, found := findShift(first, &own)
 	var paired []int32
-	switch {
+	best, found := align(first, &own)
+	if found {
+		paired = pairByEnds(first, &own, best.offset)
+	}
 	// Broadcasts and the like need not end together, but a group's calls still come in one order.
-	case sameGroup && sameCount && (!found || shift == 0):
+	if sameGroup && len(first.calls) == len(own.calls) && (paired == nil || best.shift == 0) {
 		paired = inOrder(len(own.calls))
-	case found:
-		paired = pairByEnds(first, &own, shift)
-	default:
+	}
+	if paired == nil {
 		return false
 	}
 	t.series, t.paired = append(t.series, own), append(t.paired, paired)
 	return true
-}
-
-const (
-	probes = 32
-	// farthestShift is how many collectives apart two ranks can begin recording.
-	farthestShift = 4096
-	// The ends of one collective differ by at most endSpread plus a quarter of its length.
-	endSpread = 10 * profile.Microsecond
-	// Two clocks drift apart by less than one part in this many.
-	driftParts = 10_000
-)
-
-// misfit pairs a's call i with b's call i+shift at evenly spread probes, and returns
-// how much the offset between their ends varies, if that is little enough.
-func misfit(a, b *series, shift int) (total profile.Time, fits bool) {
-	first, end := max(0, -shift), min(len(a.calls), len(b.calls)-shift)
-	if 2*(end-first) < min(len(a.calls), len(b.calls)) || end-first < 2 {
-		return 0, false
-	}
-	count, failures := min(probes, end-first-1), 0
-	for probe := range count {
-		i, j := first+probe*(end-first-1)/count, first+(probe+1)*(end-first-1)/count
-		elapsed := a.call(j).End() - a.call(i).End()
-		change := elapsed - (b.call(j+shift).End() - b.call(i+shift).End())
-		length := max(min(a.call(i).Dur, b.call(i+shift).Dur), min(a.call(j).Dur, b.call(j+shift).Dur))
-		allowed := endSpread + length/4 + elapsed/driftParts
-		if change = max(change, -change); change > allowed {
-			if failures++; 4*failures > count {
-				return 0, false
-			}
-		}
-		total += min(change, allowed)
-	}
-	return total / profile.Time(count), true
-}
-
-// findShift returns the shift that fits best, and the smallest of equally good ones.
-func findShift(a, b *series) (best int, found bool) {
-	var least profile.Time
-	try := func(shift int) {
-		if total, fits := misfit(a, b, shift); fits && (!found || 2*total < least) {
-			best, least, found = shift, total, true
-		}
-	}
-	try(0)
-	try(len(b.calls) - len(a.calls))
-	// Even a regular run fits a wrong shift worse than this.
-	const exact = endSpread / 5
-	for distance := 1; distance <= min(farthestShift, max(len(a.calls), len(b.calls))) && (!found || least > exact); distance++ {
-		try(distance)
-		try(-distance)
-	}
-	if !found && len(a.calls) != len(b.calls) {
-		// Calls lost along the way spoil any one shift, but not the one of the first few.
-		headA, headB := *a, *b
-		head := min(probes, len(a.calls), len(b.calls))
-		headA.calls, headB.calls = a.calls[:head], b.calls[:head]
-		_, found = misfit(&headA, &headB, 0)
-		found = found && head == probes
-	}
-	return best, found
-}
-
-// pairByEnds walks both series, following the clocks' drift and passing over calls that one side lost.
-func pairByEnds(a, b *series, shift int) []int32 {
-	paired := slices.Repeat([]int32{unpaired}, len(a.calls))
-	i, j := max(0, -shift), max(0, shift)
-	var offsets []profile.Time
-	for k := 0; k < probes && i+k < len(a.calls) && j+k < len(b.calls); k++ {
-		offsets = append(offsets, b.call(j+k).End()-a.call(i+k).End())
-	}
-	offset := middle(offsets)
-	apart := func(i, j int) profile.Time {
-		if i == len(a.calls) || j == len(b.calls) {
-			return profile.MaxTime
-		}
-		difference := b.call(j).End() - offset - a.call(i).End()
-		return max(difference, -difference)
-	}
-	for i < len(a.calls) && j < len(b.calls) {
-		switch here := apart(i, j); {
-		case apart(i+1, j) < here:
-			i++
-		case apart(i, j+1) < here:
-			j++
-		default:
-			const smoothing = 8
-			offset += (b.call(j).End() - a.call(i).End() - offset) / smoothing
-			paired[i] = int32(j)
-			i, j = i+1, j+1
-		}
-	}
-	return paired
 }
 
 // meeting is one collective on every rank of a team, in the order of its series.

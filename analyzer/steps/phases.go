@@ -9,6 +9,7 @@ import (
 const (
 	// prefillFactor is how many times a decode step's compute marks a prefill.
 	prefillFactor = 3
+	rareShare     = 4
 	// Few servers decode more tokens in a step than this, and few prompts are shorter than shortestPrompt.
 	largestDecode  = 1024
 	shortestPrompt = 4
@@ -162,9 +163,10 @@ func nameByLength(all []Step, open []*Step, sampled int, named bool) bool {
 	}
 	for _, step := range open {
 		step.Phase = profile.PhaseDecode
-		// The decode kernel is absent from a short prompt too, which is the step that opens the run.
-		opens := known && named && len(open) == 1 && step.Index == 0
-		if step.Execution != FullGraph && (step.Time.Compute > prefillFactor*decode || opens) {
+		// A few steps without the decode kernel are prompts, unless they are as quick as decoding and do not open the run.
+		rare := known && named && rareShare*len(open) <= len(all)
+		prompt := rare && (step.Index == 0 || 2*step.Time.Compute > 3*decode)
+		if step.Execution != FullGraph && (prompt || step.Time.Compute > prefillFactor*decode) {
 			step.Phase = profile.PhasePrefill
 		}
 	}

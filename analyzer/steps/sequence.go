@@ -35,15 +35,15 @@ func (s *sequence) measureDepth() {
 	if s.depth != nil {
 		return
 	}
-	s.layerClass = profile.ClassMatmul
-	if slices.ContainsFunc(s.rank.Symbols, func(symbol profile.Symbol) bool { return symbol.Class == profile.ClassAttention }) {
-		s.layerClass = profile.ClassAttention
-	}
 	s.depth = make([]int32, len(s.rank.Work)+1)
-	for at := range s.rank.Work {
-		s.depth[at+1] = s.depth[at]
-		if s.symbol(at).Class == s.layerClass {
-			s.depth[at+1]++
+	for _, s.layerClass = range [...]profile.Class{profile.ClassAttention, profile.ClassMatmul} {
+		for at := range s.rank.Work {
+			if s.depth[at+1] = s.depth[at]; s.symbol(at).Class == s.layerClass {
+				s.depth[at+1]++
+			}
+		}
+		if s.depth[len(s.rank.Work)] > 0 {
+			return
 		}
 	}
 }
