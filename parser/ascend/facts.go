@@ -91,9 +91,9 @@ type metadata struct {
 		World count `json:"world_size"`
 	} `json:"distributed_args"`
 	Groups map[string]struct {
-		Purpose string `json:"group_name"`
-		Index   count  `json:"group_rank"`
-		Members []int  `json:"global_ranks"`
+		Purpose string  `json:"group_name"`
+		Index   count   `json:"group_rank"`
+		Members []count `json:"global_ranks"`
 	} `json:"parallel_group_info"`
 }
 
@@ -159,9 +159,12 @@ func (m *metadata) addTo(facts *profile.Facts, groupIDs map[string]string) {
 	facts.WorldSize = max(facts.WorldSize, m.Distributed.World.Value)
 	for _, name := range slices.Sorted(maps.Keys(m.Groups)) {
 		group := m.Groups[name]
-		if len(group.Members) > 0 {
-			put(&facts.Groups, cmp.Or(groupIDs[name], groupID(name)), group.Members)
-			facts.WorldSize = max(facts.WorldSize, slices.Max(group.Members)+1)
+		var members []int
+		for _, member := range group.Members {
+			members, facts.WorldSize = append(members, member.Value), max(facts.WorldSize, member.Value+1)
+		}
+		if members != nil {
+			put(&facts.Groups, cmp.Or(groupIDs[name], groupID(name)), members)
 		}
 		if dimension := dimensions[group.Purpose]; dimension != "" && group.Index.Known {
 			put(&facts.Parallel, dimension, group.Index.Value)

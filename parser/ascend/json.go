@@ -32,7 +32,7 @@ type figure float64
 
 func (f *figure) UnmarshalJSON(text []byte) error {
 	digits := string(bytes.Trim(text, `"`))
-	if digits == "null" || digits == "" || digits == "N/A" {
+	if digits == "null" || digits == "" || strings.EqualFold(digits, "N/A") {
 		return nil
 	}
 	value, err := strconv.ParseFloat(digits, 64)

@@ -2,6 +2,7 @@ package ascend
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -203,9 +204,7 @@ func (p taskParser) taskIn(rows *table.Reader) task {
 		inputs: rows.Text(colInputs), inputTypes: rows.Text(colInputTypes), inputFormats: rows.Text(colInputFormats),
 		outputs: rows.Text(colOutputs), device: max(deviceOf(rows, colDevice), 0), listed: p.listed, scheduled: !p.listed,
 	}
-	if t.name == "" {
-		t.name = t.core
-	}
+	t.name = cmp.Or(t.name, t.opType, t.core)
 	blocks, _ := rows.Int(colBlocks)
 	// A spreadsheet turns the id that means none into 4.29E+09.
 	model, hasModel := rows.Float(colModel)

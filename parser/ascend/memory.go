@@ -84,7 +84,7 @@ func (r *reading) readMemory(in *input) error {
 		row.At, timed = rows.Time(memoryTime)
 		row.Allocated, sized = bytesIn(rows, memoryAllocated)
 		row.Reserved, _ = bytesIn(rows, memoryReserved)
-		return row, timed && sized
+		return row, timed && sized || row.preference == 0
 	}, func(row record) {
 		rounded = rounded || row.rounded
 		r.memory.addSample(row.preference, row.MemorySample)

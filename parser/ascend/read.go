@@ -180,22 +180,36 @@ func (r *reading) withTable(in *input, columns []table.Column, read func(*table.
 	})
 }
 
-// collect parses every row of a table on all cores, and keeps those that parse accepts.
+// collect parses every row of a table on all cores. It keeps those that parse
+// finds complete, and counts the others.
 func collect[T any](r *reading, in *input, columns []table.Column, parse func(*table.Reader) (T, bool), keep func(T)) error {
-	return r.withTable(in, columns, func(rows *table.Reader) error {
-		return table.Scan(r.ctx, rows, func(block *table.Reader) (values []T) {
+	incomplete := 0
+	err := r.withTable(in, columns, func(rows *table.Reader) error {
+		return table.Scan(r.ctx, rows, func(block *table.Reader) []profile.Optional[T] {
+			values := make([]profile.Optional[T], 0, block.Expected())
 			for block.Next() {
-				if value, ok := parse(block); ok {
-					values = append(values, value)
-				}
+				value, complete := parse(block)
+				values = append(values, profile.Optional[T]{Value: value, Known: complete})
 			}
 			return values
-		}, func(values []T) {
+		}, func(values []profile.Optional[T]) {
 			for _, value := range values {
-				keep(value)
+				if value.Known {
+					keep(value.Value)
+				} else {
+					incomplete++
+				}
 			}
 		})
 	})
+	r.warnIncomplete(in, incomplete)
+	return err
+}
+
+func (r *reading) warnIncomplete(in *input, rows int) {
+	if rows > 0 {
+		r.warn(in, "repaired.incomplete_rows", "count", rows)
+	}
 }
 
 func withContent(in *input, read func(io.Reader) error) error {

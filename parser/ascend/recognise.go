@@ -131,7 +131,7 @@ func (in *input) inspect(head []byte) {
 			in.kind = sideFileKind(text)
 		}
 	}
-	if in.kind == unrecognised && !bytes.Contains(text, []byte{0}) {
+	if in.kind == unrecognised && !bytes.Contains(text[:min(len(text), 32)], []byte{0}) {
 		in.kind = tableKind(head)
 		in.fromMsprof = in.kind == kernelTable && table.Matches(head, opSummaryColumns)
 	}

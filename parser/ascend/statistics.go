@@ -54,21 +54,17 @@ func (r *reading) readStatistics(in *input) error {
 		kernelStatistics: kernelStatisticColumns, collectiveStatistics: collectiveStatisticColumns,
 		callStatistics: callStatisticColumns, operatorTable: operatorColumns,
 	}[in.kind]
-	totals, index, incomplete := r.statistics[in.kind], map[task]int{}, 0
-	err := collect(r, in, columns, func(rows *table.Reader) (statistic, bool) { return statisticIn(rows, in.kind), true }, func(row statistic) {
-		if row.Count <= 0 || row.Sum < 0 || row.task.name == "" {
-			incomplete++
-			return
-		}
+	totals, index := r.statistics[in.kind], map[task]int{}
+	err := collect(r, in, columns, func(rows *table.Reader) (statistic, bool) {
+		row := statisticIn(rows, in.kind)
+		return row, row.Count > 0 && row.Sum >= 0 && row.task.opType != ""
+	}, func(row statistic) {
 		at, known := index[row.task]
 		if !known {
 			at, index[row.task], totals = len(totals), len(totals), append(totals, statistic{})
 		}
 		totals[at].add(row)
 	})
-	if incomplete > 0 {
-		r.warn(in, "repaired.incomplete_rows", "count", incomplete)
-	}
 	r.statistics[in.kind] = totals
 	return err
 }

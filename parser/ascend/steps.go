@@ -77,9 +77,7 @@ func (r *reading) keepSteps(in *input, rows []stepRow) {
 			incomplete++
 		}
 	}
-	if incomplete > 0 {
-		r.warn(in, "repaired.incomplete_rows", "count", incomplete)
-	}
+	r.warnIncomplete(in, incomplete)
 }
 
 func (r *reading) readSteps(in *input) error {

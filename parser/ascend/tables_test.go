@@ -42,6 +42,8 @@ func TestKernelTableAsSpreadsheetsSaveIt(t *testing.T) {
 		"clean":          twoKernels,
 		"BOM and CRLF":   "\ufeff" + strings.ReplaceAll(twoKernels, "\n", "\r\n"),
 		"semicolons":     strings.NewReplacer(",", ";", ".", ",").Replace(twoKernels),
+		"starts as text": strings.NewReplacer(",", ";", "1.5", "1,500", "1200.25", "1 200,250").Replace(twoKernels),
+		"bare CR":        strings.ReplaceAll(twoKernels, "\n", "\r"),
 		"title":          "Decode, second try\n\n" + twoKernels,
 		"empty rows":     strings.ReplaceAll(twoKernels, "\n", "\n,,,,,\n\n"),
 		"thousands":      strings.Replace(twoKernels, "1200.25", `"1,200.25"`, 1),

@@ -122,12 +122,12 @@ func processOf(site chrometrace.Site, q qualifier) string {
 	switch _, python := hostKinds[site.Category]; {
 	case python, site.Category == "async_task_queue", site.Category == "fwdbwd":
 		return pythonGroup
-	case site.Process == "HCCL":
+	case site.Process == "HCCL" || site.Process == communicationGroup:
 		return communicationGroup
-	case site.Process != "":
-		return site.Process
 	case q.what == isTask:
 		return hardwareGroup
+	case site.Process != "" && q.what != isCollective && q.what != isPiece:
+		return site.Process
 	case q.what == isCollective, q.what == isPiece, strings.HasPrefix(site.Name, "hcom_"):
 		return communicationGroup
 	case q.what == isCall, site.Category == "HostToDevice":
@@ -149,7 +149,7 @@ var hostKinds = map[string]profile.Kind{
 func (d *traceDialect) describe(site chrometrace.Site) (profile.Lane, profile.Symbol, bool) {
 	q := parseQualifier(site.Qualifier)
 	if site.Phase == 's' {
-		site.Process = cmp.Or(site.Process, d.processes[site.Pid])
+		site.Process = cmp.Or(d.processes[site.Pid], site.Process)
 	}
 	process := processOf(site, q)
 	put(&d.processes, site.Pid, process)

@@ -20,8 +20,8 @@ const (
 )
 
 var (
-	withPoint = regexp.MustCompile(`^[-+]?(\d*|[1-9]\d{0,2}([, ']\d{3})+)(\.\d*)?([eE][-+]?\d+)?$`)
-	withComma = regexp.MustCompile(`^[-+]?(\d+|[1-9]\d{0,2}([. ']\d{3})+)(,\d+)?([eE][-+]?\d+)?$`)
+	withPoint = regexp.MustCompile(`^[-+]?(\d*|[1-9]\d{0,2}((,\d{3})+|([ ']\d{3})+))(\.\d*)?([eE][-+]?\d+)?$`)
+	withComma = regexp.MustCompile(`^[-+]?(\d+|[1-9]\d{0,2}((\.\d{3})+|([ ']\d{3})+))(,\d+)?([eE][-+]?\d+)?$`)
 
 	dropCommas = strings.NewReplacer(",", "", " ", "", "'", "")
 	dropPoints = strings.NewReplacer(".", "", " ", "", "'", "", ",", ".")
@@ -62,9 +62,16 @@ func (r *Reader) learnDecimalMarks(head []byte) {
 			if at.index < 0 || at.mark != 0 || r.columns[i].Text || !strings.ContainsAny(row[at.index], ".,") {
 				continue
 			}
+			// Where semicolons separate, a stray "0.000" is too little to make "2,780" thousands.
+			if r.header.separator == ';' && strings.Trim(row[at.index], "0.") == "" {
+				continue
+			}
 			if marks := readings(tidy(row[at.index])); marks != point|comma {
 				at.mark = marks
-				r.mark |= marks
+				// A tab makes a spreadsheet keep the cell as text, whatever its own decimal mark.
+				if !strings.HasSuffix(row[at.index], "\t") {
+					r.mark |= marks
+				}
 			}
 		}
 	}

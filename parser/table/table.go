@@ -24,6 +24,7 @@ import (
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
 
 	"stepscope/parser/profile"
@@ -70,6 +71,9 @@ func Matches(head []byte, columns []Column) bool {
 // hold, or -1. The first kind that fits the earliest header wins.
 func Identify(head []byte, kinds ...[]Column) int {
 	text, _ := io.ReadAll(io.LimitReader(Decode(bytes.NewReader(head)), headSize))
+	if endsLinesInCR(text) {
+		text = bytes.Map(crToLF, text)
+	}
 	_, kind := findHeader(text, kinds...)
 	return kind
 }
@@ -79,6 +83,9 @@ func Open(in io.Reader, file string, columns []Column) (*Reader, error) {
 	input := &meter{in: Decode(in)}
 	buffered := bufio.NewReaderSize(input, headSize)
 	head, _ := buffered.Peek(headSize) // the meter repeats a read error
+	if endsLinesInCR(head) {
+		return Open(transform.NewReader(buffered, runes.Map(crToLF)), file, columns)
+	}
 	found, kind := findHeader(head, columns)
 	if kind < 0 {
 		if input.err != nil && !isEnd(input.err) {
@@ -92,6 +99,18 @@ func Open(in io.Reader, file string, columns []Column) (*Reader, error) {
 	_, _ = buffered.Discard(found.end) // cannot fail: these bytes were peeked
 	r.csv = newCSV(buffered, found.separator)
 	return r, nil
+}
+
+// endsLinesInCR recognises what Excel saves as "CSV (Macintosh)".
+func endsLinesInCR(head []byte) bool {
+	return !bytes.Contains(head, []byte("\n")) && bytes.Contains(head, []byte("\r"))
+}
+
+func crToLF(r rune) rune {
+	if r == '\r' {
+		return '\n'
+	}
+	return r
 }
 
 func requiredNames(columns []Column) string {
