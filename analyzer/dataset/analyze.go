@@ -58,12 +58,12 @@ func ReadBenchmarks(ctx context.Context, paths []string) (profile.Benchmarks, er
 		return profile.Benchmarks{}, err
 	}
 	files := tree.Files()
-	found := benchmark.Read(files)
-	found.Warnings = append(found.Warnings, tree.Notes...)
-	if found.IsZero() {
-		return found, cmp.Or(ctx.Err(), refuse(found.Warnings), error(profile.Say("benchmark.none", "count", len(files))))
+	if len(files) == 0 && len(tree.Notes) > 0 {
+		return profile.Benchmarks{}, refuse(tree.Notes)
 	}
-	return found, ctx.Err()
+	found, err := benchmark.Require(files)
+	found.Warnings = append(found.Warnings, tree.Notes...)
+	return found, cmp.Or(ctx.Err(), err)
 }
 
 // NameOf names a dataset after its paths: the one path, or the folder of the first.
