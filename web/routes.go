@@ -15,6 +15,7 @@ func (s *Server) routes(r chi.Router) {
 	s.attributionRoutes(r)
 
 	// Timeline
+	s.timelineRoutes(r)
 
 	// Actions
 

@@ -117,8 +117,12 @@ type arrows struct {
 	list []Arrow
 }
 
+func (a *arrows) has(from, to profile.SliceID) bool {
+	return slices.ContainsFunc(a.list, func(arrow Arrow) bool { return arrow.From.Slice == from && arrow.To.Slice == to })
+}
+
 func (a *arrows) add(from, to profile.SliceID, category string) {
-	if !slices.ContainsFunc(a.list, func(arrow Arrow) bool { return arrow.From.Slice == from && arrow.To.Slice == to }) {
+	if !a.has(from, to) {
 		a.list = append(a.list, Arrow{From: a.view.Place(from), To: a.view.Place(to), Category: category})
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/goccy/go-json"
 
@@ -33,8 +34,11 @@ type Slice struct {
 
 	// Callers is the launch chain and Stack the Python frames around it, both nearest first.
 	Callers, Stack []Place
-	Launched       Launched
-	// Chain holds the links up to the callers and down to the launched work.
+	// CallStack is the stack as text, from captures that give it with each operator.
+	CallStack []string
+	Launched  Launched
+	// Chain holds the links up to the callers and down to the launched work,
+	// and Flows the other arrows that the capture draws to and from the slice.
 	Chain, Flows []Arrow
 }
 
@@ -52,7 +56,7 @@ func (v *View) Slice(id profile.SliceID) (*Slice, error) {
 		Core: symbol.Core, InGraph: symbol.InGraph, Blocks: int(symbol.Blocks), Bytes: symbol.Bytes,
 		Inputs: rank.Text(symbol.Inputs), InputTypes: rank.Text(symbol.InputTypes), InputFormats: rank.Text(symbol.InputFormats),
 		Outputs: rank.Text(symbol.Outputs), Group: rank.Text(symbol.Group),
-		Callers: v.callersOf(id), Stack: v.stackOf(id), Flows: v.flowsOf(id),
+		Callers: v.callersOf(id), Stack: v.stackOf(id),
 	}
 	if slice.Lane.Kind.OnHost() {
 		slice.Self, slice.Launched = profile.Some(selfTime(s, &slice.Lane, id)), v.launchedBy(id)
@@ -65,19 +69,44 @@ func (v *View) Slice(id profile.SliceID) (*Slice, error) {
 		chain.addChain(work.Slice, id)
 	}
 	slice.Chain = chain.list
+	slice.Flows = slices.DeleteFunc(v.flowsOf(id), func(flow Arrow) bool { return chain.has(flow.From.Slice, flow.To.Slice) })
 
-	var err error
-	if len(s.Args) > 0 {
-		if slice.Arguments, err = v.arguments(s.Args[id]); err != nil {
-			return nil, err
-		}
-	}
 	at, measured := slices.BinarySearchFunc(rank.Measures, id, func(m profile.Measure, id profile.SliceID) int { return cmp.Compare(m.Slice, id) })
+	var err error
 	if measured {
 		slice.Measure = profile.Some(rank.Measures[at])
 		slice.Columns, err = v.arguments(rank.Measures[at].Args)
 	}
+	if err == nil && len(s.Args) > 0 {
+		err = v.readArguments(slice)
+	}
 	return slice, err
+}
+
+// stackWithin is how far up the launch chain an operator's call stack is looked for.
+const stackWithin = 8
+
+// readArguments fills in a slice's own arguments, and the nearest call stack.
+func (v *View) readArguments(slice *Slice) error {
+	for _, place := range append([]Place{slice.Place}, slice.Callers[:min(len(slice.Callers), stackWithin)]...) {
+		arguments, err := v.arguments(v.Rank.Slices.Args[place.Slice])
+		if err != nil {
+			return err
+		}
+		if at := slices.IndexFunc(arguments, func(a Argument) bool { return a.Name == profile.StackArgument }); at >= 0 {
+			for frame := range strings.Lines(arguments[at].Value) {
+				slice.CallStack = append(slice.CallStack, strings.TrimRight(frame, ";\r\n"))
+			}
+			arguments = slices.Delete(arguments, at, at+1)
+		}
+		if place.Slice == slice.Slice {
+			slice.Arguments = arguments
+		}
+		if len(slice.CallStack) > 0 {
+			break
+		}
+	}
+	return nil
 }
 
 func selfTime(s *profile.Slices, lane *profile.Lane, id profile.SliceID) profile.Time {

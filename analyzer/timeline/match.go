@@ -11,16 +11,15 @@ import (
 type Query struct {
 	// Classes keeps device work of these classes, and leaves the host alone.
 	Classes []profile.Class
-	// Names keeps slices with one of these names or types. The host is left
-	// alone unless one of its slices has such a name, and so is the device if
-	// only the host has.
-	Names []string
+	// Name keeps slices with this name or type. The host is left alone unless
+	// one of its slices has the name, and so is the device if only the host has.
+	Name string
 	// Text keeps slices whose name or type contains it, in any letter case.
 	Text string
 }
 
 func (q Query) equal(other Query) bool {
-	return q.Text == other.Text && slices.Equal(q.Classes, other.Classes) && slices.Equal(q.Names, other.Names)
+	return q.Text == other.Text && slices.Equal(q.Classes, other.Classes) && q.Name == other.Name
 }
 
 // Match is a Query decided for every symbol of a rank. A nil Match keeps everything.
@@ -54,15 +53,13 @@ func (v *View) Match(query Query) *Match {
 }
 
 func newMatch(rank *profile.Rank, query Query) *Match {
-	named := symbolsWith(rank, func(text []byte) bool {
-		return slices.ContainsFunc(query.Names, func(name string) bool { return name == string(text) })
-	})
+	named := symbolsWith(rank, func(text []byte) bool { return len(text) > 0 && string(text) == query.Name })
 	var hostNamed, deviceNamed bool
 	for i, is := range named {
 		hostNamed = hostNamed || is && isHost(rank.Symbols[i].Kind)
 		deviceNamed = deviceNamed || is && !isHost(rank.Symbols[i].Kind)
 	}
-	deviceNamed = deviceNamed || len(query.Names) > 0 && !hostNamed
+	deviceNamed = deviceNamed || query.Name != "" && !hostNamed
 
 	wanted := bytes.ToLower([]byte(query.Text))
 	symbols := symbolsWith(rank, func(text []byte) bool { return len(wanted) == 0 || bytes.Contains(bytes.ToLower(text), wanted) })

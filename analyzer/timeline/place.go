@@ -30,6 +30,19 @@ func (v *View) Label(id profile.SymbolID) string {
 	return v.Rank.Text(symbol.Name)
 }
 
+// TypeLabel returns the readable name of a symbol's operator type.
+func (v *View) TypeLabel(id profile.SymbolID) string {
+	symbol := &v.Rank.Symbols[id]
+	return v.Rank.Text(cmp.Or(symbol.Short, typeOf(symbol)))
+}
+
+// Busy returns the time that the top row of a band covers.
+func (v *View) Busy(band Band) profile.Time {
+	t := v.Index.track(v.Rank, int(band.FirstRow))
+	busy, _ := t.sum(0, t.count)
+	return busy
+}
+
 // Place finds a slice's rows.
 func (v *View) Place(id profile.SliceID) Place {
 	s, symbol := &v.Rank.Slices, v.Rank.SymbolOf(id)

@@ -131,7 +131,7 @@ func scanStates(view *View, start, end profile.Time) (times StateTimes) {
 		}
 	}
 	for _, gap := range view.Gaps.List {
-		times[idleState(gap.Cause)] += max(min(gap.End, end)-max(gap.Start, start), 0)
+		times[IdleState(gap.Cause)] += max(min(gap.End, end)-max(gap.Start, start), 0)
 	}
 	return times
 }

@@ -14,7 +14,8 @@ type State uint8
 // StateCount is the number of states.
 const StateCount = int(breakdown.Idle) + breakdown.CauseCount
 
-func idleState(cause breakdown.Cause) State { return State(breakdown.Idle) + State(cause) }
+// IdleState is the state of a device that is idle for that cause.
+func IdleState(cause breakdown.Cause) State { return State(breakdown.Idle) + State(cause) }
 
 // Bucket returns the state's bucket.
 func (s State) Bucket() breakdown.Bucket { return min(breakdown.Bucket(s), breakdown.Idle) }
@@ -25,11 +26,12 @@ func (s State) Cause() breakdown.Cause { return breakdown.Cause(s - State(breakd
 // StateTimes splits a stretch of the wall, indexed by State.
 type StateTimes [StateCount]profile.Time
 
-// StateMark is the time in one state between Start and End. Where it is less than
-// all of that, other marks with the same Start and End hold the rest.
+// StateMark is the time in one state between Start and End.
 type StateMark struct {
 	Start, End, Time profile.Time
 	State            State
+	// Whole tells a piece of the wall from the share of a column.
+	Whole bool
 }
 
 // gapsPerCheckpoint trades memory against the cost of a column.
@@ -59,12 +61,12 @@ func (v *View) pieces(window Window) (marks []StateMark, few bool) {
 			return nil, false
 		}
 		if piece.Bucket != breakdown.Idle {
-			marks = append(marks, StateMark{Start: piece.Start, End: piece.End, Time: piece.End - piece.Start, State: State(piece.Bucket)})
+			marks = append(marks, StateMark{Start: piece.Start, End: piece.End, Time: piece.End - piece.Start, State: State(piece.Bucket), Whole: true})
 			continue
 		}
 		for ; gap < len(v.Gaps.List) && v.Gaps.List[gap].Start < min(piece.End, window.end()); gap++ {
 			one := &v.Gaps.List[gap]
-			marks = append(marks, StateMark{Start: one.Start, End: one.End, Time: one.End - one.Start, State: idleState(one.Cause)})
+			marks = append(marks, StateMark{Start: one.Start, End: one.End, Time: one.Length(), State: IdleState(one.Cause), Whole: true})
 		}
 	}
 	return marks, true
@@ -79,7 +81,7 @@ func (v *View) States(start, end profile.Time) (times StateTimes) {
 	if buckets.Idle > 0 {
 		before, through := v.idleBefore(start), v.idleBefore(end)
 		for cause := range through {
-			times[idleState(breakdown.Cause(cause))] = through[cause] - before[cause]
+			times[IdleState(breakdown.Cause(cause))] = through[cause] - before[cause]
 		}
 	}
 	return times
@@ -105,7 +107,7 @@ func checkpointsOf(gaps []idle.Gap) []breakdown.CauseTimes {
 	profile.Each(len(checkpoints)-1, func(i int) {
 		var times breakdown.CauseTimes
 		for _, gap := range gaps[i*gapsPerCheckpoint:][:gapsPerCheckpoint] {
-			times[gap.Cause] += gap.End - gap.Start
+			times[gap.Cause] += gap.Length()
 		}
 		checkpoints[i+1] = times
 	})
@@ -120,7 +122,7 @@ func checkpointsOf(gaps []idle.Gap) []breakdown.CauseTimes {
 func (v *View) LongestGap(start, end profile.Time) (position int, found bool) {
 	longest := profile.Time(0)
 	for i := v.gapAfter(start); i < len(v.Gaps.List) && v.Gaps.List[i].Start < end; i++ {
-		if length := v.Gaps.List[i].End - v.Gaps.List[i].Start; length > longest {
+		if length := v.Gaps.List[i].Length(); length > longest {
 			longest, position = length, i
 		}
 	}

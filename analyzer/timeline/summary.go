@@ -60,7 +60,7 @@ func Summarise(members []Member, start, end profile.Time, top int) Summary {
 			if !known {
 				position = len(summary.Kernels)
 				positions[name] = position
-				summary.Kernels = append(summary.Kernels, Kernel{Type: name, Short: member.Label(total.symbol), Class: symbol.Class})
+				summary.Kernels = append(summary.Kernels, Kernel{Type: name, Short: member.TypeLabel(total.symbol), Class: symbol.Class})
 			}
 			summary.Kernels[position].Count += total.count
 			summary.Kernels[position].Time += total.time

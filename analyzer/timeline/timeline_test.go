@@ -15,7 +15,8 @@ import (
 func oneLaunch() *View {
 	s := newSketch()
 	s.add(mainFrames, profile.KindFrame, "model.py: forward", profile.Row{Start: 0, Dur: 100})
-	s.add(mainThread, profile.KindOperator, "aten::mm", profile.Row{Start: 10, Dur: 30})
+	stack := s.Args.Add([]byte(`{"Call stack": "a.py(1): f;\r\nb.py(2): g"}`))
+	s.add(mainThread, profile.KindOperator, "aten::mm", profile.Row{Start: 10, Dur: 30, Args: stack})
 	s.add(mainThread, profile.KindEnqueue, "Enqueue", profile.Row{Start: 20, Dur: 5, Key: 1})
 	s.add(launchThread, profile.KindDequeue, "Dequeue", profile.Row{Start: 50, Dur: 20, Key: 1})
 	s.add(launchCalls, profile.KindRuntime, "launch", profile.Row{Start: 55, Dur: 5, Key: 7})
@@ -27,7 +28,7 @@ func oneLaunch() *View {
 
 func describe(t *testing.T, view *View, name string) *Slice {
 	t.Helper()
-	slice, err := view.Slice(Search([]Member{{View: view}}, Query{Names: []string{name}}, Cursor{}, false).Slice)
+	slice, err := view.Slice(Search([]Member{{View: view}}, Query{Name: name}, Cursor{}, false).Slice)
 	require.NoError(t, err)
 	require.Equal(t, name, slice.Name)
 	return slice
@@ -54,6 +55,7 @@ func TestALaunchChainIsFoundFromEitherEnd(t *testing.T) {
 	kernel := describe(t, view, "MatMul")
 	assert.Equal(t, []string{"launch", "Dequeue", "Enqueue", "aten::mm"}, labels(kernel.Callers))
 	assert.Equal(t, []string{"model.py: forward"}, labels(kernel.Stack))
+	assert.Equal(t, []string{"a.py(1): f", "b.py(2): g"}, kernel.CallStack)
 	assert.Equal(t, chain, links(kernel.Chain))
 	assert.Equal(t, profile.Some[profile.Time](145), kernel.Latency)
 
@@ -84,10 +86,10 @@ func TestAFilterDimsOnlyTheSideThatItSpeaksOf(t *testing.T) {
 		return names
 	}
 	host := []string{"aten::mm", "Dequeue", "launch"}
-	assert.Equal(t, append(host, "Cast"), lit(Query{Names: []string{"Cast"}}))
+	assert.Equal(t, append(host, "Cast"), lit(Query{Name: "Cast"}))
 	assert.Equal(t, append(host, "Cast"), lit(Query{Classes: []profile.Class{describe(t, view, "Cast").Class}}))
-	assert.Equal(t, []string{"aten::mm", "MatMul", "Cast"}, lit(Query{Names: []string{"aten::mm"}}))
-	assert.Equal(t, host, lit(Query{Names: []string{"absent"}}))
+	assert.Equal(t, []string{"aten::mm", "MatMul", "Cast"}, lit(Query{Name: "aten::mm"}))
+	assert.Equal(t, host, lit(Query{Name: "absent"}))
 	assert.Equal(t, []string{"MatMul"}, lit(Query{Text: "matm"}))
 }
 

@@ -93,7 +93,7 @@ func (s *sheet) scanFramework() {
 			}
 			s.object.text("Input Dims", shapes)
 			s.object.text("Input type", types)
-			s.object.text("Call stack", s.stackText(stacks.get(row.IntOr(callDetails+2, -1))))
+			s.object.text(profile.StackArgument, s.stackText(stacks.get(row.IntOr(callDetails+2, -1))))
 			s.object.id("Sequence number", row.IntOr(callDetails+3, -1))
 			s.object.id("correlation_id", int64(link)-1)
 		}

@@ -4,6 +4,10 @@ package profile
 // Zero means none.
 type ArgsID uint32
 
+// StackArgument is the argument in which an operator may carry its Python call
+// stack: a frame a line, nearest first.
+const StackArgument = "Call stack"
+
 // ArgsStore takes arguments off the reader's hands, so they never pile up in
 // memory. It is safe for concurrent use and reports errors when it is closed.
 type ArgsStore interface {

@@ -22,6 +22,10 @@ var icons = map[string]string{
 	"file":     "M3.5 1.8h5.5l3.5 3.5v9h-9zM9 1.8v3.5h3.5",
 	"rename":   "M2.5 13.5l.7-3.2 7.6-7.6 2.5 2.5-7.6 7.6zM9.3 4.2l2.5 2.5",
 	"delete":   "M2.5 4h11M6 4V2.2h4V4M4 4l.6 9.8h6.8L12 4",
+	"pin":      "M5.5 2h5M6.3 2v4.5L4 9.5h8L9.7 6.5V2M8 9.5V14",
+	"plus":     "M3.5 8h9M8 3.5v9",
+	"minus":    "M3.5 8h9",
+	"range":    "M2 3v10M14 3v10M4.5 8h7M6 6.5 4.5 8 6 9.5M10 6.5 11.5 8 10 9.5",
 	"timeline": "M2 4h6M5 8h7M9 12h5",
 	"info":     "M8 1.8a6.2 6.2 0 1 0 0 12.4A6.2 6.2 0 0 0 8 1.8M8 7.5V11M8 5v.1",
 	"warning":  "M8 2l6.5 11.5h-13zM8 6.5v3M8 11.5v.1",
@@ -53,7 +57,7 @@ func Icon(name string) templ.Component {
 		var templ_7745c5c3_Var2 string
 		templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression(icons[name]).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/view/icon.templ`, Line: 24, Col: 79}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/view/icon.templ`, Line: 28, Col: 79}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var2)
 		if templ_7745c5c3_Err != nil {

@@ -1,0 +1,60 @@
+// Reads the records of slice and state tiles.
+
+/** @import { Piece } from "./tiles.js" */
+/** @import { Label } from "./types.js" */
+
+/**
+ * One slice, the slices of one column, or the time that a column spends in one state.
+ * @typedef {object} Mark
+ * @property {number} from
+ * @property {number} to
+ * @property {number} busy
+ * @property {number} count
+ * @property {number} slice The longest slice, or the state.
+ * @property {boolean} dimmed
+ * @property {Label} label
+ * @property {Piece} piece
+ */
+
+const recordLength = 6;
+
+/**
+ * Visits the marks that touch each piece. The mark is one object, used again:
+ * a frame has tens of thousands.
+ * @param {Piece[]} pieces
+ * @param {(mark: Mark) => void} visit
+ */
+export function eachMark(pieces, visit) {
+  if (pieces.length === 0) return;
+  const label = { name: "", note: "", paint: "" };
+  const mark = { from: 0.5, to: 0.5, busy: 0.5, count: 0, slice: 0, dimmed: false, label, piece: pieces[0] };
+  for (const piece of pieces) {
+    const { start, values, labels } = piece.tile;
+    mark.piece = piece;
+    for (let at = 0; at < values.length; at += recordLength) {
+      mark.from = start + values[at];
+      mark.to = mark.from + values[at + 1];
+      if (mark.to < piece.from || mark.from >= piece.to) continue;
+      mark.busy = values[at + 2];
+      mark.count = Math.abs(values[at + 3]);
+      mark.dimmed = values[at + 3] < 0;
+      mark.slice = values[at + 4];
+      mark.label = labels[values[at + 5]];
+      visit(mark);
+    }
+  }
+}
+
+/**
+ * Shares a stretch out among the device pixels under it.
+ * @param {number} left
+ * @param {number} right
+ * @param {number} width
+ * @param {(pixel: number, overlap: number) => void} visit
+ */
+export function eachPixel(left, right, width, visit) {
+  for (let pixel = Math.max(Math.floor(left), 0); pixel < width && pixel <= right; pixel++) {
+    const overlap = Math.min(right, pixel + 1) - Math.max(left, pixel);
+    if (overlap > 0 || left === right) visit(pixel, overlap);
+  }
+}
