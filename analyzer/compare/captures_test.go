@@ -109,3 +109,10 @@ func TestBenchmarkBesideACapture(t *testing.T) {
 	assert.InEpsilon(t, 4350.36, result.Service.Prefill.Value.Millis(), 0.02)
 	assert.Equal(t, profile.Some(0.0), between(t, result, result).Service.Change.TPOT)
 }
+
+func TestALongerPromptIsNotASlowerPrefill(t *testing.T) {
+	result := recordedPair(t, "dcu/torch-bw-vllm-qwen35-27b/", "4-8K", "16-32K")
+	prefill := find(t, result.Phases, func(p compare.PhaseChange) bool { return p.Phase == profile.PhasePrefill })
+	assert.Equal(t, compare.NoChange, prefill.Verdict)
+	assert.Contains(t, ids(result.Differences), "difference.workload")
+}

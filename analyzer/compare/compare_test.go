@@ -185,3 +185,15 @@ func TestOneStepHasNoInterval(t *testing.T) {
 	assert.False(t, result.Interval.Known)
 	assert.Contains(t, ids(result.Notes), "compare_note.few_steps")
 }
+
+func TestStepsThatEachOccurOnceArePaired(t *testing.T) {
+	s := fixtures.Healthy(fixtures.DCU)
+	s.Steps = nil
+	for i := range 12 {
+		s.Steps = append(s.Steps, fixtures.Mixed(1, 1000+100*i, 4)...)
+	}
+	assert.Equal(t, compare.NoChange, changed(t, s, func(*fixtures.Scenario) {}).Verdict)
+	result := changed(t, s, func(s *fixtures.Scenario) { s.Slowdown = 1.04 })
+	assert.Equal(t, compare.Slower, result.Verdict)
+	assert.True(t, result.Interval.Known)
+}

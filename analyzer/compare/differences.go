@@ -33,7 +33,9 @@ func differences(sides Pair[*side]) []profile.Message {
 	if sides.Before.worldSize() == sides.After.worldSize() {
 		add("captured_ranks", func(s *side) string { return strconv.Itoa(len(s.result.Ranks)) })
 	}
-	add("vendor", func(s *side) string { return string(s.result.Vendor) })
+	if vendors := both(sides, func(s *side) profile.Term { return profile.Term("vendor." + s.result.Vendor) }); vendors.Before != vendors.After {
+		found = append(found, profile.Say("difference.vendor", "before", vendors.Before, "after", vendors.After))
+	}
 	add("device", func(s *side) string { return s.first().Facts.Device })
 	add("level", func(s *side) string { return s.first().Facts.Level })
 	for _, name := range slices.Sorted(maps.Keys(sides.Before.first().Facts.Versions)) {

@@ -15,6 +15,8 @@ const (
 	// runNoise widens every interval, in percent: the steps of one run do not show
 	// how much two runs differ.
 	runNoise = 0.7
+	// widestMargin keeps the interval of a few wild steps a finite number.
+	widestMargin = 10
 	// Without an interval, a change must pass these percentages. Kernel time
 	// repeats better than a step, which also waits for the host.
 	singleStepNoise = 5
@@ -60,18 +62,42 @@ func (m match) change(tested int) PhaseChange {
 	times, spreads := both(sides, weighted.sortedTimes), both(sides, weighted.spread)
 	change := PhaseChange{
 		Phase: max(m.phases.Before, m.phases.After), Mean: both(m.means(), meanStep.total),
-		Steps:  both(sides, weighted.stepsPerRank),
+		Steps:  both(sides, func(w weighted) int { return max(int(w.size()+0.5), 1) }),
 		Median: both(times, func(t []profile.Time) profile.Time { return (t[(len(t)-1)/2] + t[len(t)/2]) / 2 }),
 		P99:    both(times, func(t []profile.Time) profile.Time { return t[len(t)*99/100] }),
 	}
 	change.Estimate = withoutInterval(float64(change.Mean.Before), float64(change.Mean.After), singleStepNoise)
-	if change.Change.Known && spreads.Before.freedom >= 1 && spreads.After.freedom >= 1 {
-		change.Estimate = withInterval(change.Change.Value, spreads, risk/float64(tested))
+	switch {
+	case !change.Change.Known:
+	case spreads.Before.freedom >= 1 && spreads.After.freedom >= 1:
+		change.Estimate = withInterval(change.Change.Value, spreads.Before.plus(spreads.After), risk/float64(tested))
+	case len(m.groups) >= leastPairs:
+		change.Estimate = withInterval(change.Change.Value, m.pairedSpread(change.Change.Value), risk/float64(tested))
 	}
 	return change
 }
 
-func (w weighted) stepsPerRank() int { return max(countAll(slices.Values(w.samples)), 1) }
+const leastPairs = 3
+
+// pairedSpread serves where each kind of step occurs only once: it is how far the
+// pairs' own changes lie from the overall one, weighted by their time.
+func (m match) pairedSpread(change float64) spread {
+	var squares, total float64
+	for _, group := range m.groups {
+		before, after := float64(group.Before.meanTime()), float64(group.After.meanTime())
+		squares += math.Pow(group.Before.size()*(after-before*(1+change/100)), 2)
+		total += group.Before.size() * after
+	}
+	pairs := float64(len(m.groups))
+	return spread{squares / (total * total) * pairs / (pairs - 1), pairs - 1}
+}
+
+func (w weighted) size() (size float64) {
+	for _, s := range w.samples {
+		size += s.size()
+	}
+	return size
+}
 
 func (w weighted) sortedTimes() (times []profile.Time) {
 	for _, s := range w.samples {
@@ -109,14 +135,19 @@ func (w weighted) spread() spread {
 	return spread{squares / max(freedom, 1) * leverage / (mean * mean), freedom}
 }
 
-// withInterval is Welch's interval for the logarithm of the ratio of two means.
-func withInterval(change float64, spreads Pair[spread], risk float64) Estimate {
-	a, b := spreads.Before, spreads.After
+// plus is the spread of the ratio of two means, with Welch's degrees of freedom.
+func (s spread) plus(other spread) spread {
+	variance := s.variance + other.variance
+	return spread{variance, variance * variance / (s.variance*s.variance/s.freedom + other.variance*other.variance/other.freedom)}
+}
+
+// withInterval sets a t interval around the logarithm of the ratio.
+func withInterval(change float64, noise spread, risk float64) Estimate {
 	margin := runNoise / 100
-	if variance := a.variance + b.variance; variance > 0 {
-		freedom := variance * variance / (a.variance*a.variance/a.freedom + b.variance*b.variance/b.freedom)
-		margin = math.Hypot(margin, distuv.StudentsT{Sigma: math.Sqrt(variance), Nu: freedom}.Quantile(1-risk/2))
+	if noise.variance > 0 {
+		margin = math.Hypot(margin, distuv.StudentsT{Sigma: math.Sqrt(noise.variance), Nu: noise.freedom}.Quantile(1-risk/2))
 	}
+	margin = min(margin, widestMargin)
 	center := math.Log1p(change / 100)
 	low, high := 100*math.Expm1(center-margin), 100*math.Expm1(center+margin)
 	return Estimate{Verdict: verdictOf(low, high), Change: profile.Some(change), Interval: profile.Some([2]float64{low, high})}

@@ -2,7 +2,6 @@ package compare
 
 import (
 	"cmp"
-	"iter"
 	"maps"
 	"slices"
 	"strconv"
@@ -19,6 +18,7 @@ type sample struct {
 	ranks int
 }
 
+func (s sample) count() int    { return len(s.steps) }
 func (s sample) size() float64 { return float64(len(s.steps)) / float64(s.ranks) }
 
 func (s sample) keep(test func(*steps.Step) bool) sample {
@@ -78,6 +78,10 @@ func matchPhases(sides Pair[*side]) ([]match, profile.Message) {
 		m := match{phases: phases}
 		samples = m.setOutliersAside(samples)
 		if m.groupByTokens(samples, sides); len(m.groups) > 0 {
+			if phases == (Pair[profile.Phase]{profile.PhasePrefill, profile.PhasePrefill}) {
+				m.splitByChunk(sides)
+			}
+			m.noteUnmatched(samples)
 			matches = append(matches, m)
 		} else if phases.Before == main.Before {
 			obstacle = profile.Say("not_comparable.tokens", "phase", phaseTerm(phases.Before), "before", spellTokens(samples.Before), "after", spellTokens(samples.After))
@@ -126,12 +130,16 @@ func (m *match) setOutliersAside(all Pair[sample]) Pair[sample] {
 	return usual
 }
 
-func (s sample) byTokens() map[int]sample {
+func (s sample) groupBy(key func(*steps.Step) int) map[int]sample {
 	groups := map[int]sample{}
 	for _, step := range s.steps {
-		groups[step.Tokens] = sample{append(groups[step.Tokens].steps, step), s.ranks}
+		groups[key(step)] = sample{append(groups[key(step)].steps, step), s.ranks}
 	}
 	return groups
+}
+
+func (s sample) byTokens() map[int]sample {
+	return s.groupBy(func(step *steps.Step) int { return step.Tokens })
 }
 
 func (m *match) groupByTokens(samples Pair[sample], sides Pair[*side]) {
@@ -163,19 +171,13 @@ func (m *match) groupByTokens(samples Pair[sample], sides Pair[*side]) {
 			}
 		}
 	}
-	if left := (Pair[int]{countAll(maps.Values(groups.Before)), countAll(maps.Values(groups.After))}); left != (Pair[int]{}) {
-		m.notes = append(m.notes, profile.Say("compare_note.unmatched", "before", left.Before, "after", left.After))
-	}
 }
 
-func (s sample) count() int { return len(s.steps) }
-
-func countAll(groups iter.Seq[sample]) int {
-	size := 0.0
-	for group := range groups {
-		size += group.size()
+func (m *match) noteUnmatched(all Pair[sample]) {
+	matched := both(m.sides(), weighted.size)
+	if left := (Pair[int]{int(all.Before.size() - matched.Before + 0.5), int(all.After.size() - matched.After + 0.5)}); left != (Pair[int]{}) {
+		m.notes = append(m.notes, profile.Say("compare_note.unmatched", "before", left.Before, "after", left.After))
 	}
-	return int(size + 0.5)
 }
 
 // nearlyEqualTokens allows 1%, for a chat template or a tokenizer. A graph pads

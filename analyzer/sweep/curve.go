@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/dustin/go-humanize"
+
 	"stepscope/parser/profile"
 )
 
@@ -183,5 +185,5 @@ func (c *Curve) say(id string, p Point, pairs ...any) profile.Message {
 	}, pairs...)...)
 }
 
-func figure(value float64) string  { return strconv.FormatFloat(value, 'f', 2, 64) }
+func figure(value float64) string  { return humanize.FormatFloat("#,###.##", value) }
 func percent(value float64) string { return strconv.FormatFloat(value, 'f', 1, 64) }

@@ -42,7 +42,7 @@ func acrossRanks[T any](w words, result *analyzer.Result, items func(*analyzer.R
 func (w words) rankSection(id string, reach reach, result *analyzer.Result) section {
 	s := w.section(id, reach)
 	if len(result.Ranks) > 1 {
-		s.title += " " + w.aside(w.t("word.rank_n", "rank", leadingRank(result).Rank))
+		s.title = w.aside(s.title, w.t("word.rank_n", "rank", leadingRank(result).Rank))
 	}
 	return s
 }

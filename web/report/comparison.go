@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/a-h/templ"
-
 	"stepscope/analyzer"
 	"stepscope/analyzer/compare"
 	"stepscope/analyzer/sweep"
@@ -72,18 +70,30 @@ func traceComparison(before, after Side, result *compare.Result, l *locale.Local
 	r.addShares(result.Shares)
 	r.addItems(result, before, after)
 
-	warnings := notes{tone: view.Warn}
+	r.add(r.section("warnings", glance), r.sideWarnings(before.Result.Warnings, after.Result.Warnings))
 	var method []any
 	for i, side := range []Side{before, after} {
-		for _, warning := range side.Result.Warnings {
-			warnings.items = append(warnings.items, r.t("report.labelled", "label", r.t(sideIDs[i]), "text", r.say(warning)))
-		}
-		method = append(method, subheading(r.t("report.labelled", "label", r.t(sideIDs[i]), "text", side.Name)), r.inputFacts(side.Result))
+		method = append(method, subheading(r.labelled(profile.Term(sideIDs[i]), side.Name)), r.inputFacts(side.Result))
 	}
-	r.add(r.section("warnings", glance), warnings)
 	r.add(r.section("method", document), append(method, r.notes(view.Neutral, profile.Say("report.method.like"), profile.Say("report.method.interval"),
 		profile.Say("report.method.buckets"), profile.Say("report.method.private")))...)
 	return r
+}
+
+// sideWarnings says which side each warning is about, and tells a shared one once.
+func (w words) sideWarnings(before, after []profile.Message) notes {
+	earlier, later, all := w.notes(view.Warn, before...).items, w.notes(view.Warn, after...).items, notes{tone: view.Warn}
+	for _, text := range earlier {
+		side := sideIDs[0]
+		if at := slices.Index(later, text); at >= 0 {
+			side, later = "report.both", slices.Delete(later, at, at+1)
+		}
+		all.items = append(all.items, w.labelled(profile.Term(side), text))
+	}
+	for _, text := range later {
+		all.items = append(all.items, w.labelled(profile.Term(sideIDs[1]), text))
+	}
+	return all
 }
 
 var trendTones = map[compare.Trend]view.Tone{compare.Better: view.Good, compare.Worse: view.Bad}
@@ -112,7 +122,7 @@ func (w words) metricFigures(result *compare.Result) (list figures) {
 		}
 		figure.Value = arrow(locale.Maybe(before, spell), locale.Maybe(after, spell))
 		switch {
-		case !before.Known || !after.Known || result.Verdict == compare.NotComparable:
+		case !before.Known || !after.Known || before == after || result.Verdict == compare.NotComparable:
 		case metric.Unit == compare.Percent:
 			figure.Note = w.t("report.points_change", "change", strings.TrimSuffix(spellChange(after.Value-before.Value), "%"))
 		case before.Value > 0:
@@ -129,7 +139,7 @@ func (r *Report) addFollowUp(followed []compare.Recommendation) {
 	r.add(r.section("follow_up", glance), tableOf(followed, func(one compare.Recommendation) []view.Cell {
 		metric := view.Cell{}
 		if one.Before != "" && one.After != "" {
-			metric.Text = r.t("report.labelled", "label", one.Metric, "text", arrow(one.Before, one.After))
+			metric.Text = r.labelled(one.Metric, arrow(one.Before, one.After))
 		}
 		return []view.Cell{
 			view.TextCell(r.say(one.Title)), {Text: r.t("achievement." + string(one.Status)), Tone: achievementTones[one.Status]},
@@ -156,58 +166,6 @@ func (r *Report) addServiceChange(service *compare.ServiceChange) {
 	r.add(r.section("service_change", glance), list)
 }
 
-// minorPart is the share of the time below which changes are shown as one.
-const minorPart = 0.002
-
-func (w words) partCell(part compare.Part) view.Cell {
-	switch {
-	case part.Class.Known:
-		return w.classCell(part.Class.Value)
-	case part.Cause.Known:
-		cause := profile.Term("cause." + part.Cause.Value.String())
-		return view.Cell{Text: w.t("report.labelled", "label", profile.Term("bucket.idle"), "text", cause), Paint: chart.Cause(part.Cause.Value)}
-	}
-	return w.paintedCell("bucket."+part.Bucket.String(), chart.Bucket(part.Bucket))
-}
-
-func (r *Report) addWaterfall(result *compare.Result) {
-	if !result.Time.Known {
-		return
-	}
-	total := result.Time.Value
-	var major, minor []compare.Part
-	for _, part := range result.Waterfall {
-		if float64(max(part.Change, -part.Change)) < minorPart*float64(total.Before) {
-			minor = append(minor, part)
-		} else {
-			major = append(major, part)
-		}
-	}
-	at, longest := total.Before, max(total.Before, total.After, 1)
-	var rows [][]view.Cell
-	bar := func(from, to profile.Time, paint chart.Paint) view.Cell {
-		return view.Cell{Content: floatingBar(from.Percent(longest), to.Percent(longest), paint)}
-	}
-	step := func(label view.Cell, time compare.Pair[profile.Time], paint chart.Paint) {
-		change := time.After - time.Before
-		rows = append(rows, []view.Cell{label, view.TimeCell(time.Before), view.TimeCell(time.After), timeChangeCell(change, view.Neutral), bar(at, at+change, paint)})
-		at += change
-	}
-	rows = append(rows, []view.Cell{r.wordCell("report.total_before"), exactTimeCell(total.Before), {}, {}, bar(0, at, chart.Muted)})
-	for _, part := range major {
-		step(r.partCell(part), part.Time, map[bool]chart.Paint{true: chart.Good, false: chart.Bad}[part.Change < 0])
-	}
-	var rest compare.Pair[profile.Time]
-	for _, part := range minor {
-		rest.Before, rest.After = rest.Before+part.Time.Before, rest.After+part.Time.After
-	}
-	if len(minor) > 0 {
-		step(r.wordCell("report.everything_else"), rest, chart.Muted)
-	}
-	rows = append(rows, []view.Cell{r.wordCell("report.total_after"), {}, exactTimeCell(total.After), timeChangeCell(total.After-total.Before, toneOf(result.Verdict)), bar(0, at, chart.Muted)})
-	r.add(r.section("waterfall", glance), rowsTable(rows, r.column("report.part"), r.timeColumn(sideIDs[0]), r.timeColumn(sideIDs[1]), r.timeColumn("report.change"), column{picture: true}))
-}
-
 func exactTimeCell(time profile.Time) view.Cell {
 	return view.NumberCell(float64(time), compare.SpellTime(time))
 }
@@ -221,15 +179,13 @@ func (r *Report) addPhaseChanges(result *compare.Result) {
 		interval := view.MaybeCell(p.Interval, func(ends [2]float64) view.Cell {
 			return view.TextCell(r.t("report.range", "low", spellChange(ends[0]), "high", spellChange(ends[1])))
 		})
-		times := func(pair compare.Pair[profile.Time]) view.Cell {
-			return view.TextCell(arrow(pair.Before.String(), pair.After.String()))
-		}
-		return []view.Cell{
-			r.phaseCell(p.Phase), view.TextCell(arrow(locale.Count(p.Steps.Before), locale.Count(p.Steps.After))), exactTimeCell(p.Mean.Before), exactTimeCell(p.Mean.After),
-			changeCell(p.Change, toneOf(p.Verdict)), interval, {Text: r.t("compare_verdict." + string(p.Verdict)), Tone: toneOf(p.Verdict)}, times(p.Median), times(p.P99),
-		}
-	}, r.column("word.phase"), r.column("word.steps"), r.timeColumn(sideIDs[0]), r.timeColumn(sideIDs[1]), r.percentColumn("report.change"),
-		r.column("report.interval"), r.column("report.verdict"), r.column("word.median").only(document), r.column("report.p99").only(complete)))
+		return slices.Concat([]view.Cell{r.phaseCell(p.Phase)}, pairCells(p.Steps.Before, p.Steps.After, view.CountCell), []view.Cell{
+			exactTimeCell(p.Mean.Before), exactTimeCell(p.Mean.After), changeCell(p.Change, toneOf(p.Verdict)), interval,
+			{Text: r.t("compare_verdict." + string(p.Verdict)), Tone: toneOf(p.Verdict)},
+		}, pairCells(p.Median.Before, p.Median.After, view.TimeCell), pairCells(p.P99.Before, p.P99.After, view.TimeCell))
+	}, slices.Concat([]column{r.column("word.phase")}, r.pairColumns(r.numberColumn("word.steps", "")), []column{
+		r.timeColumn(sideIDs[0]), r.timeColumn(sideIDs[1]), r.percentColumn("report.change"), r.column("report.interval"), r.column("report.verdict"),
+	}, r.pairColumns(r.timeColumn("word.median").only(document)), r.pairColumns(r.timeColumn("report.p99").only(complete)))...))
 }
 
 func (r *Report) addShares(shares []compare.Share) {
@@ -240,71 +196,4 @@ func (r *Report) addShares(shares []compare.Share) {
 			view.TimeCell(share.Time.Before), view.TimeCell(share.Time.After), timeChangeCell(share.Time.After-share.Time.Before, view.Neutral),
 		}
 	}, r.column("report.score"), r.percentColumn("report.share_before"), r.percentColumn("report.share_after"), r.timeColumn(sideIDs[0]), r.timeColumn(sideIDs[1]), r.timeColumn("report.change")))
-}
-
-func (r *Report) addItems(result *compare.Result, sides ...Side) {
-	scope := []any{"scope", profile.Term("report.scope." + string(result.Basis))}
-	if result.Basis == "" {
-		scope[1] = profile.Term("report.scope." + string(compare.ByKernelTime))
-	}
-	classes := document
-	if result.ByClass {
-		classes = glance
-	}
-	r.add(r.section("class_changes", classes, scope...), r.attributionPictures(result, sides),
-		r.itemTable(result.Classes, r.column("word.class"), func(item compare.Item) view.Cell { return r.classCell(item.Class) }))
-	named := func(item compare.Item) view.Cell { return nameCell(item.Name, item.Short) }
-	for _, list := range []struct {
-		id, heading string
-		reach       reach
-		items       []compare.Item
-	}{{"kernel_changes", "word.kernel", glance, result.Kernels}, {"operator_changes", "word.name", document, result.Operators}} {
-		t := r.itemTable(list.items, r.nameColumn(list.heading), named)
-		var none paragraph
-		if changed := slices.IndexFunc(list.items, func(item compare.Item) bool { return item.Status == compare.Unchanged }); changed == 0 {
-			none, t = paragraph(r.t("report.nothing_changed")), t.top(0)
-		} else {
-			t = t.top(max(changed, 0))
-		}
-		r.add(r.section(list.id, list.reach, scope...), none, t)
-	}
-}
-
-func (w words) itemTable(items []compare.Item, heading column, name func(compare.Item) view.Cell) table {
-	return tableOf(items, func(item compare.Item) []view.Cell {
-		tone := toneOf(item.Status)
-		time := func(time profile.Time, calls float64) view.Cell {
-			return view.MaybeCell(profile.Optional[profile.Time]{Value: time, Known: calls > 0}, view.TimeCell)
-		}
-		return []view.Cell{
-			name(item), {Text: w.t("item_status." + string(item.Status)), Tone: tone},
-			view.TextCell(arrow(locale.Number(item.Calls.Before), locale.Number(item.Calls.After))),
-			time(item.Time.Before, item.Calls.Before), time(item.Time.After, item.Calls.After), timeChangeCell(item.Change, tone), changeCell(item.MedianChange, view.Neutral),
-		}
-	}, heading, w.column("report.status"), w.column("word.calls"), w.timeColumn(sideIDs[0]), w.timeColumn(sideIDs[1]), w.timeColumn("report.change"), w.percentColumn("report.median_call"))
-}
-
-// attributionPictures draws both sides' classes on one scale, above their treemaps.
-func (w words) attributionPictures(result *compare.Result, sides []Side) any {
-	if len(result.Classes) == 0 {
-		return nil
-	}
-	classes := slices.SortedFunc(slices.Values(result.Classes), func(a, b compare.Item) int { return int(b.Time.Before - a.Time.Before) })
-	var parts [2][]chart.Part
-	var keys []chart.Part
-	for _, class := range classes {
-		key := chart.Part{Label: w.t("class." + class.Class.String()), Paint: chart.Class(class.Class)}
-		keys = append(keys, key)
-		for side, time := range []profile.Time{class.Time.Before, class.Time.After} {
-			key.Value, key.Text = float64(time), time.String()
-			parts[side] = append(parts[side], key)
-		}
-	}
-	whole := max(chart.Sum(parts[0]), chart.Sum(parts[1]))
-	var pictures []templ.Component
-	for side, id := range sideIDs {
-		caption := w.t("report.labelled", "label", profile.Term(id), "text", profile.Time(chart.Sum(parts[side])))
-		pictures = append(pictures, captioned(caption, templ.Join(chart.BarOf(parts[side], whole), treemap(caption, sides[side].Result, result.Phase))))
-	}
-	return keyed(beside(pictures...), keys)
 }

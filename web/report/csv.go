@@ -76,7 +76,7 @@ func (t table) writeCSV(write func(...string)) {
 	var record []string
 	for _, column := range t.columns {
 		switch {
-		case column.picture:
+		case column.picture || column.joined:
 		case column.unit != "":
 			record = append(record, inert(column.Label+" ("+column.unit+")"))
 		default:
@@ -87,7 +87,7 @@ func (t table) writeCSV(write func(...string)) {
 	for i := range t.count {
 		record = record[:0]
 		for j, cell := range t.row(i) {
-			if !t.columns[j].picture {
+			if !t.columns[j].picture && !t.columns[j].joined {
 				record = append(record, csvValue(cell, t.columns[j]))
 			}
 		}

@@ -86,7 +86,7 @@ const glanceActions = 3
 func (r *Report) addActions(result *analyzer.Result) (full []any) {
 	var brief []any
 	for i, action := range result.Recommendations {
-		title := subheading(strings.TrimSpace(fmt.Sprintf("%d. %s %s", i+1, r.say(action.Title), r.aside(r.gain(action)))))
+		title := subheading(fmt.Sprint(i+1, ". ", r.aside(r.say(action.Title), r.gain(action))))
 		if brief = append(brief, title); i < glanceActions {
 			brief = append(brief, r.findings(action.Evidence[:min(len(action.Evidence), 1)]))
 			brief = append(brief, r.remedies(action.Remedies[:min(len(action.Remedies), 1)])...)
@@ -125,7 +125,7 @@ func (w words) findings(evidence []advice.Evidence) notes {
 
 func (w words) remedies(remedies []advice.Remedy) (blocks []any) {
 	for _, remedy := range remedies {
-		blocks = append(blocks, paragraph(strings.TrimSpace(w.say(remedy.Note)+" "+w.aside(remedy.Versions))), code(remedy.Paste))
+		blocks = append(blocks, paragraph(w.aside(w.say(remedy.Note), remedy.Versions)), code(remedy.Paste))
 	}
 	return blocks
 }

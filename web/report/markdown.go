@@ -90,7 +90,7 @@ func (r *Report) markdownOf(block any) string {
 		across := view.Table{Rows: make([][]view.Cell, 1)}
 		for _, figure := range block {
 			across.Columns = append(across.Columns, view.Column{Label: figure.Label})
-			across.Rows[0] = append(across.Rows[0], view.TextCell(figure.Value+" "+r.aside(figure.Note)))
+			across.Rows[0] = append(across.Rows[0], view.TextCell(r.aside(figure.Value, figure.Note)))
 		}
 		lines = markdownTable(across)
 	case table:
@@ -100,13 +100,6 @@ func (r *Report) markdownOf(block any) string {
 		}
 	}
 	return strings.Join(lines, "\n")
-}
-
-func (w words) aside(text string) string {
-	if text == "" {
-		return ""
-	}
-	return w.t("report.aside", "text", text)
 }
 
 func markdownTable(t view.Table) []string {

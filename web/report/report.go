@@ -145,6 +145,18 @@ type words struct{ l *locale.Locale }
 func (w words) t(id string, pairs ...any) string { return private(w.l.T(id, pairs...)) }
 func (w words) say(m profile.Message) string     { return private(w.l.Warning(m)) }
 
+// aside adds a remark in brackets, if there is one.
+func (w words) aside(text, remark string) string {
+	if remark == "" {
+		return text
+	}
+	return w.t("report.aside", "text", text, "remark", remark)
+}
+
+func (w words) labelled(label, text any) string {
+	return w.t("report.labelled", "label", label, "text", text)
+}
+
 func (w words) notes(tone view.Tone, messages ...profile.Message) notes {
 	list := notes{tone: tone}
 	for _, message := range messages {

@@ -48,8 +48,13 @@ func Sweep(name string, result sweep.Result, l *locale.Locale) *Report {
 	r.add(r.section("warnings", glance), r.notes(view.Warn, result.Warnings...))
 	r.addCurves(curves, result)
 	oddities := notes{tone: view.Warn}
-	for _, run := range result.Runs {
-		oddities.items = append(oddities.items, r.notes(view.Warn, run.Oddities...).items...)
+	for i, label := range sweep.ShortNames(result.Runs) {
+		for _, text := range r.notes(view.Warn, result.Runs[i].Oddities...).items {
+			if len(result.Runs) > 1 {
+				text = r.labelled(label, text)
+			}
+			oddities.items = append(oddities.items, text)
+		}
 	}
 	r.add(r.section("oddities", glance), oddities.atMost(r.words, plainRows[glance]))
 	r.add(r.section("charts", document), r.sweepCharts(curves, len(result.Runs) == 1)...)
@@ -85,6 +90,9 @@ func (w words) sweepConclusion(result sweep.Result, curves []runCurve) (headline
 	}
 	if len(curves) == 0 {
 		return lede, ""
+	}
+	if failed := slices.DeleteFunc(slices.Clone(result.Runs), func(run sweep.Run) bool { return run.Status != profile.PointFailed }); len(failed) > 0 && len(result.Runs) > 1 {
+		lede = strings.TrimSpace(w.t("report.failed_runs", "count", len(failed)) + " " + lede)
 	}
 	// The leader is the curve with the highest peak of the best kind of rate.
 	leader := slices.MaxFunc(curves, func(a, b runCurve) int {
@@ -172,76 +180,12 @@ func (r *Report) addCurves(curves []runCurve, result sweep.Result) {
 			saturation.Text = r.spellLoad(c.Axis, c.run.Points[c.Saturation.Value])
 		}
 		if point := c.run.Points[c.Best.Value]; c.Best.Known {
-			best = view.Cell{Text: strings.TrimSpace(r.spellLoad(c.Axis, point) + " " + r.aside(locale.Maybe(c.Rate.Of(point), spellRate))), Tone: view.Good}
+			best = view.Cell{Text: r.aside(r.spellLoad(c.Axis, point), locale.Maybe(c.Rate.Of(point), spellRate)), Tone: view.Good}
 		} else if !result.Limits.IsZero() {
 			best = r.wordCell("report.best." + c.BestNote.Variant)
 		}
 		return []view.Cell{nameCell(c.label, ""), view.TextCell(c.workload()), peak, saturation, best}
 	}, r.runColumn(len(result.Runs) > 1), r.column("report.lengths"), r.column("report.peak"), r.column("report.saturates"), r.column("report.best")))
-}
-
-// measure is one of the figures by which a service is judged.
-type measure struct {
-	id     string
-	of     func(sweep.Point) profile.Optional[float64]
-	change func(sweep.Change) profile.Optional[float64]
-	// rises is set where more is better.
-	rises bool
-}
-
-func serviceMeasures(rate sweep.Rate) []measure {
-	type figure = profile.Optional[float64]
-	return []measure{
-		{"report.measure." + string(cmp.Or(rate, sweep.OutputRate)), rate.Of, func(c sweep.Change) figure { return c.Throughput }, true},
-		{"report.measure.ttft", func(p sweep.Point) figure { return p.TTFT }, func(c sweep.Change) figure { return c.TTFT }, false},
-		{"report.measure.tpot", func(p sweep.Point) figure { return p.TPOT }, func(c sweep.Change) figure { return c.TPOT }, false},
-		{"report.measure.latency", func(p sweep.Point) figure { return p.Latency }, func(c sweep.Change) figure { return c.Latency }, false},
-	}
-}
-
-func (m measure) cell(p sweep.Point) view.Cell { return rateCell(m.of(p)) }
-
-func (m measure) tone(change profile.Optional[float64]) view.Tone {
-	if m.rises {
-		return toneOf(sweep.Change{Throughput: change}.Verdict())
-	}
-	return toneOf(sweep.Change{Latency: change}.Verdict())
-}
-
-func (r *Report) addPoints(curves []runCurve, severalRuns bool) {
-	type placed struct {
-		*runCurve
-		index int
-	}
-	var points []placed
-	for i := range curves {
-		for _, index := range curves[i].Points {
-			points = append(points, placed{&curves[i], index})
-		}
-	}
-	figure := func(id string) column { return r.numberColumn("report.measure."+id, "") }
-	t := tableOf(points, func(at placed) []view.Cell {
-		p, remark, rate := at.run.Points[at.index], view.Cell{}, view.TextCell(locale.Absent)
-		switch index := profile.Some(at.index); {
-		case p.Status != profile.PointOK:
-			remark = r.statusCell(p.Status)
-		case index == at.Best:
-			remark = view.Cell{Text: r.t("report.remark.best"), Tone: view.Good}
-		case index == at.Saturation && !at.StillRising:
-			remark = r.wordCell("report.remark.saturates")
-		}
-		if at.Axis == sweep.ByRequestRate || p.RequestRate.Known {
-			rate = view.Cell{Text: sweep.ByRequestRate.Spell(p), Value: p.RequestRate}
-		}
-		return []view.Cell{
-			nameCell(at.label, ""), view.TextCell(at.workload()), view.MaybeCell(p.Concurrency, view.CountCell), rate,
-			rateCell(p.OutputTokensPerS), rateCell(p.TotalTokensPerS), rateCell(p.RequestsPerS), rateCell(cmp.Or(p.DecodePerRequest, p.OutputPerRequest)),
-			rateCell(p.TTFT), rateCell(p.TTFTP99), rateCell(p.TPOT), rateCell(p.TPOTP99), rateCell(p.Latency), remark,
-		}
-	}, r.runColumn(severalRuns), r.column("report.lengths"), figure("concurrency"), figure("request_rate"),
-		figure("output_tokens_per_s"), figure("total_tokens_per_s"), figure("requests_per_s").only(data), figure("per_request").only(complete),
-		figure("ttft"), figure("ttft_p99").only(complete), figure("tpot"), figure("tpot_p99").only(complete), figure("latency"), r.column("report.remark"))
-	r.add(r.section("points", glance), t)
 }
 
 func (r *Report) addScaling(scalings []sweep.Scaling) {

@@ -72,7 +72,7 @@ func (w words) chartSet(title string, curves []runCurve) templ.Component {
 		keys = append(keys, chart.Part{Label: c.label, Paint: chart.Series(i)})
 	}
 	if title != "" {
-		title = w.t("report.labelled", "label", profile.Term("report.lengths"), "text", title)
+		title = w.labelled(profile.Term("report.lengths"), title)
 	}
 	return titled(title, keys, beside(charts...))
 }

@@ -36,20 +36,17 @@ func sweepComparison(before, after Side, result sweep.Comparison, l *locale.Loca
 		if change := m.change(result.Change); change.Known {
 			means = append(means, view.Figure{Label: r.t(m.id), Value: spellChange(change.Value), Tone: m.tone(change)})
 		}
-		earlier, change := r.numberColumn(m.id, ""), r.percentColumn("report.change")
-		earlier.Label = r.t("report.labelled", "label", profile.Term(sideIDs[0]), "text", earlier.Label)
-		columns = append(columns, earlier.only(complete), r.numberColumn(m.id, ""), change)
+		columns = append(append(columns, r.pairColumns(r.numberColumn(m.id, ""))...), r.percentColumn("report.change"))
 	}
 	r.add(section{id: "means"}, means, r.notes(view.Info, result.Warnings...))
 	r.add(r.section("point_changes", glance), tableOf(points, func(p labelled) []view.Cell {
 		cells := []view.Cell{nameCell(p.run, ""), view.TextCell(private(p.Workload.String())), view.TextCell(p.Load)}
 		for _, m := range serviceMeasures(sweep.RateOf(p.Before, p.After)) {
-			change := m.change(p.Change)
-			if change.Known || m.rises {
-				cells = append(cells, m.cell(p.Before), m.cell(p.After), changeCell(change, m.tone(change)))
-			} else {
-				cells = append(cells, view.Cell{}, view.Cell{}, view.Cell{})
+			pair := append(pairCells(p.Before, p.After, m.cell), changeCell(m.change(p.Change), m.tone(m.change(p.Change))))
+			if !m.change(result.Change).Known {
+				pair[0] = view.Cell{}
 			}
+			cells = append(cells, pair...)
 		}
 		if p.Before.Status != profile.PointOK || p.After.Status != profile.PointOK {
 			return append(cells, view.Cell{Text: arrow(r.statusCell(p.Before.Status).Text, r.statusCell(p.After.Status).Text), Tone: view.Bad})
@@ -59,7 +56,7 @@ func sweepComparison(before, after Side, result sweep.Comparison, l *locale.Loca
 
 	curves := slices.Concat(curvesOf(before.Sweep, r.t(sideIDs[0])), curvesOf(after.Sweep, r.t(sideIDs[1])))
 	r.add(r.section("charts", document), r.sweepCharts(curves, false)...)
-	r.add(r.section("warnings", glance), r.notes(view.Warn, slices.Concat(before.Sweep.Warnings, after.Sweep.Warnings)...))
+	r.add(r.section("warnings", glance), r.sideWarnings(before.Sweep.Warnings, after.Sweep.Warnings))
 	r.add(r.section("sweep_method", document), r.notes(view.Neutral, profile.Say("report.method.points"), profile.Say("report.method.rates")))
 	return r
 }

@@ -32,8 +32,8 @@ type column struct {
 	unit string
 	// reach leaves a column out of the formats that have no room for it.
 	reach reach
-	// picture columns are for HTML only.
-	picture bool
+	// picture columns are for HTML only, and joined ones for all but CSV.
+	picture, joined bool
 }
 
 const microseconds = "us"
@@ -66,6 +66,22 @@ func (c column) only(reach reach) column {
 	return c
 }
 
+// pairColumns hold a figure before and after: in one cell to read, and in two to compute with.
+func (w words) pairColumns(c column) []column {
+	joined, before, after := c, c.only(data), c.only(data)
+	joined.joined = true
+	before.Label, after.Label = w.labelled(profile.Term(sideIDs[0]), c.Label), w.labelled(profile.Term(sideIDs[1]), c.Label)
+	return []column{joined, before, after}
+}
+
+func pairCells[T any](before, after T, cell func(T) view.Cell) []view.Cell {
+	first, second := cell(before), cell(after)
+	if first.Text == locale.Absent && second.Text == locale.Absent {
+		return []view.Cell{first, first, second}
+	}
+	return []view.Cell{{Text: arrow(first.Text, second.Text), Value: second.Value}, first, second}
+}
+
 func tableOf[T any](items []T, row func(T) []view.Cell, columns ...column) table {
 	return table{columns: columns, count: len(items), row: func(i int) []view.Cell { return row(items[i]) }}
 }
@@ -92,6 +108,9 @@ func (t table) excerpt(at reach, pictures bool) (excerpt view.Table, more int) {
 	readable, limit := cmp.Or(t.shown, t.count), plainRows[at]
 	if t.ranked {
 		limit = rankedRows[at]
+	}
+	if readable <= limit+2 { // saying that two rows are missing takes as much room
+		limit = readable
 	}
 	rows := make([][]view.Cell, min(readable, limit))
 	for i := range rows {
