@@ -3,7 +3,7 @@ BUILD = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSI
 PLATFORMS = linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64
 FUZZTIME ?= 5m
 
-.PHONY: build test race lint lint-go lint-web format-web generate samples fuzz dist
+.PHONY: build test race lint lint-go lint-web format-web generate samples screenshots fuzz dist
 
 build:
 	$(BUILD) -o stepscope ./cmd/stepscope
@@ -37,6 +37,9 @@ generate:
 
 samples:
 	go run ./fixtures/cmd/samples
+
+screenshots:
+	go run ./web/cmd/screenshots docs/screenshots
 
 fuzz:
 	@grep -rHo --include='*_test.go' '^func Fuzz[A-Za-z0-9]*' . | while IFS=': ' read -r file _ target; do \

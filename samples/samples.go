@@ -15,7 +15,7 @@ var FS embed.FS
 
 var displayOrder = []string{
 	"quickstart", "host-schedule-bound", "host-schedule-bound-optimized", "decode-comm-bound", "prefill-compute-bound",
-	"dcu-decode", "straggler", "memory-growth", "truncated-host-only",
+	"dcu-decode", "straggler", "memory-growth", "truncated-host-only", "sweep", "sweep-optimized",
 }
 
 // Names lists the samples in display order, without the extension.

@@ -206,3 +206,9 @@ func (tab *Tab) Throttle(upload float64) {
 		MatchedNetworkConditions: []*network.Conditions{{DownloadThroughput: -1, UploadThroughput: upload}},
 	})
 }
+
+// Settle waits until the page has fetched nothing for a moment.
+func (tab *Tab) Settle() {
+	tab.t.Helper()
+	tab.Wait(`performance.getEntries().every(entry => performance.now() - (entry.responseEnd ?? 0) > 500)`)
+}

@@ -13,6 +13,17 @@ import (
 
 const topKernels = 8
 
+// datasetWarnings names ranks only where a warning is not about all of them.
+func datasetWarnings(result *analyzer.Result) []profile.Message {
+	warnings := slices.Clone(result.Warnings)
+	for i := range warnings {
+		if len(warnings[i].Ranks) == len(result.Ranks) {
+			warnings[i].Ranks = nil
+		}
+	}
+	return warnings
+}
+
 func scoreFigures(l *locale.Locale, result *analyzer.Result) (figures []Figure) {
 	for _, part := range chart.Scores(l, result.Scores.Value) {
 		figures = append(figures, Figure{Label: part.Label, Value: part.Text, Help: part.Help, Paint: part.Paint})

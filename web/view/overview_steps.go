@@ -11,7 +11,11 @@ import (
 	"stepscope/web/locale"
 )
 
-const mostStepColumns = 200
+const (
+	// mostStepRows is the number of steps up to which they lie in rows, with their figures.
+	mostStepRows    = 3
+	mostStepColumns = 200
+)
 
 // stepColumns is a rank's steps as stacked bars. Where there are too many, a
 // bar is the mean of neighbours.
@@ -19,6 +23,7 @@ type stepColumns struct {
 	stacks    []chart.Stack
 	legend    []chart.Part
 	axis      chart.Axis
+	tallest   profile.Time
 	perColumn int
 }
 
@@ -53,14 +58,17 @@ func (p *Page) stepColumns(l *locale.Locale) stepColumns {
 		columns.stacks, heights = append(columns.stacks, stack), append(heights, wall)
 	}
 	if len(shown) > 0 {
-		columns.axis = chart.Durations(0, readableHeight(heights))
-		for _, part := range all.parts(l) {
-			if part.Text = ""; part.Value > 0 {
-				columns.legend = append(columns.legend, part)
-			}
+		columns.tallest = readableHeight(heights)
+		columns.axis, columns.legend = chart.Durations(0, columns.tallest), withTime(all.parts(l))
+		for i := range columns.legend {
+			columns.legend[i].Text = ""
 		}
 	}
 	return columns
+}
+
+func withTime(parts []chart.Part) []chart.Part {
+	return slices.DeleteFunc(slices.Clone(parts), func(part chart.Part) bool { return part.Value <= 0 })
 }
 
 // readableHeight leaves out the few giants, such as prefills among decodes, that would flatten the rest.
@@ -85,6 +93,9 @@ func (s *stepSum) parts(l *locale.Locale) []chart.Part {
 }
 
 func (c stepColumns) note(l *locale.Locale) string {
+	if len(c.stacks) <= mostStepRows {
+		return ""
+	}
 	note := l.T("overview.steps.note")
 	if c.perColumn > 1 {
 		note = l.T("overview.steps.note_means", "count", locale.Count(c.perColumn))

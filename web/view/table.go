@@ -2,6 +2,7 @@ package view
 
 import (
 	"strconv"
+	"strings"
 
 	"github.com/a-h/templ"
 
@@ -85,13 +86,25 @@ func (c Cell) Linked(href string) Cell {
 	return c
 }
 
+// longestUnbroken is the size in bytes up to which a cell is a label, not a sentence to wrap.
+const longestUnbroken = 24
+
 func (c Cell) attributes(column Column) (attributes templ.OrderedAttributes) {
 	add := func(name, value string) {
 		if value != "" {
 			attributes = append(attributes, templ.KeyValue[string, any]{Key: name, Value: value})
 		}
 	}
-	add("class", templ.Classes(templ.KV("number", column.Numeric), templ.KV("name", column.Name), templ.KV(string(c.Tone), c.Tone != "")).String())
+	kind := ""
+	switch {
+	case column.Name:
+		kind = "name"
+	case column.Numeric:
+		kind = "number"
+	case c.Content == nil && len(c.Text) <= longestUnbroken:
+		kind = "short"
+	}
+	add("class", strings.TrimSpace(kind+" "+string(c.Tone)))
 	if c.Value.Known {
 		add("data-value", strconv.FormatFloat(c.Value.Value, 'g', -1, 64))
 	}

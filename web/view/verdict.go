@@ -102,11 +102,11 @@ func (s *stepSum) add(step *steps.Step) {
 
 func (s *stepSum) mean(total profile.Time) profile.Time { return total / profile.Time(s.count) }
 
-// typicalSteps leaves out a capture that is one step only because no steps were found.
+// typicalSteps leaves out a rank of one step, which has no average to speak of.
 func typicalSteps(result *analyzer.Result, phase profile.Phase) (sum stepSum) {
 	for _, rank := range result.Ranks {
 		for i := range rank.Steps {
-			if step := &rank.Steps[i]; step.Phase == phase && step.Typical() && rank.StepMethod.Signal != steps.ByNothing {
+			if step := &rank.Steps[i]; step.Phase == phase && step.Typical() && len(rank.Steps) > 1 {
 				sum.add(step)
 			}
 		}
