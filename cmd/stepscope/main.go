@@ -45,6 +45,8 @@ type commandLine struct {
 
 	Serve   serveCommand   `cmd:"" help:"Serve the pages and the API, and keep datasets."`
 	Analyze analyzeCommand `cmd:"" aliases:"analyse" help:"Find the bottleneck of a capture and what to change. Stores nothing."`
+	Compare compareCommand `cmd:"" help:"Tell whether a change worked, from captures or sweeps before and after it."`
+	Sweep   sweepCommand   `cmd:"" help:"Sum up benchmark results: saturation, the best load within limits, coverage."`
 }
 
 // console is where a command runs. Each command's Run takes it and a context.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -28,21 +29,26 @@ func (f outputFlags) format() report.Format {
 	return report.Text
 }
 
-// write sends a report where the flags say. It never replaces one of the inputs.
+// write sends a report where the flags say.
 func (c *console) write(r *report.Report, flags outputFlags, inputs ...string) error {
 	if flags.Output == "" || flags.Output == "-" {
 		return r.Write(c.stdout, flags.format())
 	}
-	if existing, err := os.Stat(flags.Output); err == nil {
+	return save(flags.Output, func(file io.Writer) error { return r.Write(file, flags.format()) }, inputs)
+}
+
+// save writes a file, unless that would replace one of the inputs.
+func save(path string, write func(io.Writer) error, inputs []string) error {
+	if existing, err := os.Stat(path); err == nil {
 		for _, input := range inputs {
 			if given, err := os.Stat(input); err == nil && os.SameFile(given, existing) {
-				return exitError{exitUsage, profile.Say("cli.output_is_input", "file", flags.Output)}
+				return exitError{exitUsage, profile.Say("cli.output_is_input", "file", path)}
 			}
 		}
 	}
-	file, err := os.Create(flags.Output)
+	file, err := os.Create(path)
 	if err == nil {
-		err = cmp.Or(r.Write(file, flags.format()), file.Close())
+		err = cmp.Or(write(file), file.Close())
 	}
 	if err != nil {
 		return profile.Say("cli.cannot_write", "error", err)
