@@ -89,6 +89,7 @@ func TestUnreadableFileRefusesOnlyWhenItIsTheMainOne(t *testing.T) {
 	broken := strings.Replace(twoKernels, "1200.25", "12oo", 1)
 	const complaint = `table.not_number column="Duration(us)" file="k.csv" line="3" value="12oo"`
 	assert.Equal(t, complaint, refusal(t, tree{"k.csv": broken}))
+	assert.Contains(t, refusal(t, tree{"k.csv": "Name;Start Time(us);Duration(us);mac_ratio\nCast;5;2,780;0.5\n"}), "table.ambiguous_number")
 	assert.Equal(t, `unsupported.ascend_empty file="k.csv"`, refusal(t, tree{"k.csv": kernelHeader}))
 
 	rank := readOne(t, tree{"trace": wholeTrace, "k.csv": broken, "communication.json": transfers[:len(transfers)/2]})

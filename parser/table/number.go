@@ -62,10 +62,6 @@ func (r *Reader) learnDecimalMarks(head []byte) {
 			if at.index < 0 || at.mark != 0 || r.columns[i].Text || !strings.ContainsAny(row[at.index], ".,") {
 				continue
 			}
-			// Where semicolons separate, a stray "0.000" is too little to make "2,780" thousands.
-			if r.header.separator == ';' && strings.Trim(row[at.index], "0.") == "" {
-				continue
-			}
 			if marks := readings(tidy(row[at.index])); marks != point|comma {
 				at.mark = marks
 				// A tab makes a spreadsheet keep the cell as text, whatever its own decimal mark.
@@ -89,6 +85,10 @@ func (r *Reader) number(column int, text string, whole bool) (string, bool) {
 	mark := r.header.places[column].mark
 	if mark == 0 {
 		mark = r.mark
+		// Semicolons suggest decimal commas, so points elsewhere do not make "2,780" thousands.
+		if mark == point && r.header.separator == ';' {
+			mark = 0
+		}
 	}
 	if mark != comma && isPlain(text) {
 		return text, true
