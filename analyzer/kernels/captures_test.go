@@ -2,6 +2,7 @@ package kernels_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -47,7 +48,13 @@ func TestPublishedTotals(t *testing.T) {
 	hy3 := realRanks(t, "dcu/torch-k100ai-vllm-hy3-8rank/*rank4.*")[0]
 	assert.EqualValues(t, 3840, named(t, hy3.Kernels, "ncclDevKernel_Generic_4").Count)
 	assert.InDelta(t, 301, named(t, hy3.Kernels, "scaled_mm_kernel").Total.Millis(), 1)
-	assert.Equal(t, profile.ClassMoE, named(t, hy3.Kernels, "gatherTopK").Class)
+	// Prefill routes with a variant of its own, which runs in one step only.
+	routing := slices.DeleteFunc(slices.Clone(hy3.Kernels), func(stat kernels.Stat) bool { return !strings.Contains(stat.Name, "gatherTopK") })
+	require.Len(t, routing, 2)
+	for _, stat := range routing {
+		assert.Equal(t, profile.ClassMoE, stat.Class)
+	}
+	assert.Equal(t, profile.ClassSampling, named(t, hy3.Kernels, "cunn_SoftMaxForwardGmem").Class)
 	assert.InDelta(t, 196, hy3.Limits.Peak.TFLOPS.Value.Value, 0)
 
 	// Its kernel_details.csv is an excerpt, and op_statistic.csv the whole run.
@@ -56,6 +63,20 @@ func TestPublishedTotals(t *testing.T) {
 	assert.True(t, moe.Kernels[0].Fused)
 	assert.InDelta(t, 58.7, moe.Kernels[0].Total.Percent(kernels.Sum(moe.Kernels)), 0.05)
 	assert.False(t, moe.Kernels[0].P50.Known)
+}
+
+func TestModulesAndOperatorsNestInEachOther(t *testing.T) {
+	result, ranks := examined.Read(t, captures.Path(t, "ascend/alexnet-text-level2/rank0*"), analyzer.Options{})
+	node := kernels.TopDown(ranks[0], result.Ranks[0].Steps, kernels.TreeQuery{Filter: kernels.Filter{Name: "Conv2D"}})
+	var path []string
+	for len(node.Children) > 0 {
+		node = node.Children[0]
+		path = append(path, strings.TrimRight(node.Name, "_0123456789"))
+	}
+	assert.Equal(t, []string{
+		"nn.Module: DistributedDataParallel", "DistributedDataParallel.forward", "nn.Module: AlexNet", "nn.Module: Sequential",
+		"nn.Module: Conv2d", "aten::conv2d", "aten::convolution", "aten::_convolution", "Conv2D", "Conv2D",
+	}, path)
 }
 
 func TestTilingOnTheAICPUIsNoFallback(t *testing.T) {

@@ -59,7 +59,10 @@ const (
 
 func findLimits(device *selection, found []steps.Step, options Options) Limits {
 	rank := device.rank
-	compute := device.only(func(symbol *profile.Symbol) bool { return symbol.Kind == profile.KindKernel })
+	// Attention on the AI CPU only tiles the real kernel, on a stream beside it.
+	compute := device.only(func(symbol *profile.Symbol) bool {
+		return symbol.Kind == profile.KindKernel && (symbol.Core != profile.CoreCPU || symbol.Class != profile.ClassAttention)
+	})
 	limits := Limits{Frequency: findFrequency(rank), Experts: findExperts(compute)}
 	limits.Peak = peakOf(rank, limits.Frequency, options)
 
@@ -163,12 +166,10 @@ func (l *Limits) addTimes(compute *selection, shapes *grouping, rows []Limit, fo
 }
 
 // findFallbacks leaves out the AI CPU tasks that only prepare a kernel's tiling.
-// Those belong to attention, or have no shapes and come once per call on the cores.
+// Those have no shapes and come once per call on the cores.
 func findFallbacks(compute *selection) []Stat {
 	rank := compute.rank
-	onCPU := compute.only(func(symbol *profile.Symbol) bool {
-		return symbol.Core == profile.CoreCPU && symbol.Class != profile.ClassAttention
-	})
+	onCPU := compute.only(func(symbol *profile.Symbol) bool { return symbol.Core == profile.CoreCPU })
 	// Per type: calls without shapes on the AI CPU, less calls on the cores.
 	surplus := map[profile.StringID]int64{}
 	for i, t := range onCPU.bySymbol {

@@ -103,20 +103,29 @@ func TopDown(rank *profile.Rank, found []steps.Step, query TreeQuery) Node {
 	return node
 }
 
-// outer is a slice's caller or, for an outermost operator, the Python frame that it ran in.
+// outer is what a slice ran in. Frames and operators nest in each other but lie
+// on separate lanes, so it is the later of the caller and what the other lane ran.
+// That one began strictly earlier than the slice, so no chain can loop.
 func (b *treeBuilder) outer(id profile.SliceID) profile.SliceID {
-	caller := b.rank.Slices.Caller[id]
-	if !b.hasFrames || b.rank.SymbolOf(id).Kind == profile.KindFrame {
+	all := &b.rank.Slices
+	caller, kind := all.Caller[id], b.rank.SymbolOf(id).Kind
+	if !b.hasFrames || kind == profile.KindDequeue {
 		return caller
 	}
-	// A range around a whole forward pass must not hide the modules inside it.
-	if caller != profile.NoSlice && b.rank.SymbolOf(caller).Kind != profile.KindAnnotation {
+	otherKind := profile.LaneFrames
+	if kind == profile.KindFrame {
+		otherKind = profile.LaneOperators
+	}
+	lane := b.rank.Sibling(b.rank.LaneOf(id), otherKind)
+	if lane == nil {
 		return caller
 	}
-	if frames := b.rank.Sibling(b.rank.LaneOf(id), profile.LaneFrames); frames != nil {
-		if frame := b.rank.Innermost(frames, b.rank.Slices.Start[id]); frame != profile.NoSlice {
-			return frame
-		}
+	other := b.rank.Innermost(lane, all.Start[id])
+	for lane.Holds(other) && (all.Start[other] >= all.Start[id] || all.End(other) < all.Start[id]+all.Dur[id]/2) {
+		other = all.Caller[other]
+	}
+	if lane.Holds(other) && (caller == profile.NoSlice || all.Start[other] > all.Start[caller]) {
+		return other
 	}
 	return caller
 }

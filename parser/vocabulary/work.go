@@ -1,6 +1,8 @@
 package vocabulary
 
 import (
+	"fmt"
+	"hash/crc32"
 	"sync"
 
 	"stepscope/parser/profile"
@@ -64,14 +66,15 @@ func labelWork(rank *profile.Rank) {
 	meanings := make([]meaning, rank.Strings.Len())
 	for i := range rank.Symbols {
 		symbol := &rank.Symbols[i]
-		if !symbol.Kind.IsWork() {
-			continue
+		if symbol.Kind.IsWork() && !meanings[symbol.Type].known {
+			meanings[symbol.Type] = meaningOf(rank, symbol.Type)
 		}
-		of := &meanings[symbol.Type]
-		if !of.known {
-			*of = meaningOf(rank, symbol.Type)
+	}
+	tellApart(rank, meanings)
+	for i := range rank.Symbols {
+		if symbol := &rank.Symbols[i]; symbol.Kind.IsWork() {
+			meanings[symbol.Type].apply(rank, symbol)
 		}
-		of.apply(rank, symbol)
 	}
 	settleAmbiguous(rank, meanings)
 }
@@ -85,6 +88,23 @@ func meaningOf(rank *profile.Rank, kernelType profile.StringID) meaning {
 		of.short = rank.Intern(name.short)
 	}
 	return of
+}
+
+// tellApart tags the short forms that several types share. The tag comes from
+// the full name, so it is the same on every rank and in every capture.
+func tellApart(rank *profile.Rank, meanings []meaning) {
+	uses := make([]int32, rank.Strings.Len())
+	for _, of := range meanings {
+		if of.known {
+			uses[of.short]++
+		}
+	}
+	for i := range meanings {
+		if of, kernelType := &meanings[i], profile.StringID(i); uses[of.short] > 1 && of.short != kernelType {
+			tag := uint16(crc32.ChecksumIEEE(rank.Strings.Bytes(kernelType)))
+			of.short = rank.Intern(fmt.Sprintf("%s #%04x", rank.Text(of.short), tag))
+		}
+	}
 }
 
 func (m *meaning) apply(rank *profile.Rank, symbol *profile.Symbol) {
@@ -124,62 +144,4 @@ func labelOperation(rank *profile.Rank, symbol *profile.Symbol) {
 		}
 		return
 	}
-}
-
-// settleAmbiguous reads top-k, sort and softmax kernels from their company.
-// Sampling runs once a step, so one that runs about as often as the experts
-// routes tokens to them. A softmax beside batched matmuls, in a capture with no
-// attention kernel, is unfused attention.
-func settleAmbiguous(rank *profile.Rank, meanings []meaning) {
-	var ambiguous, experts, attention, batched bool
-	for _, of := range meanings {
-		ambiguous = ambiguous || of.hint == hintSelection || of.hint == hintSoftmax
-		experts = experts || of.role == profile.RoleExperts
-		attention = attention || of.class == profile.ClassAttention
-		batched = batched || of.hint == hintBatchedMatmul
-	}
-	if !ambiguous {
-		return
-	}
-	var calls []int64
-	var expertCalls int64
-	if experts {
-		calls = callsByType(rank, len(meanings))
-		for kernelType, of := range meanings {
-			if of.role == profile.RoleExperts {
-				expertCalls = max(expertCalls, calls[kernelType])
-			}
-		}
-	}
-	// A layer has up to three expert matmuls for one routing.
-	const expertCallsPerRouting = 4
-	for i := range rank.Symbols {
-		symbol := &rank.Symbols[i]
-		if symbol.Class != profile.ClassSampling {
-			continue
-		}
-		switch of := meanings[symbol.Type]; {
-		case of.hint == hintSoftmax && batched && !attention:
-			symbol.Class = profile.ClassAttention
-		case of.hint != hintNone && expertCalls > 0 && calls[symbol.Type]*expertCallsPerRouting >= expertCalls:
-			symbol.Class = profile.ClassMoE
-		}
-	}
-}
-
-func callsByType(rank *profile.Rank, types int) []int64 {
-	bySymbol := make([]int64, len(rank.Symbols))
-	for _, symbol := range rank.Slices.Symbol {
-		bySymbol[symbol]++
-	}
-	for _, total := range rank.Totals {
-		bySymbol[total.Symbol] = max(bySymbol[total.Symbol], total.Count)
-	}
-	calls := make([]int64, types)
-	for i, count := range bySymbol {
-		if symbol := &rank.Symbols[i]; symbol.Kind.IsWork() {
-			calls[symbol.Type] += count
-		}
-	}
-	return calls
 }

@@ -107,6 +107,13 @@ func TestShortNames(t *testing.T) {
 	}
 }
 
+func TestSharedShortNamesAreTagged(t *testing.T) {
+	rank := kernelRank(profile.DCU, nil, "void fill<int>(int)", "void fill<float>(int)")
+	first, second := rank.Text(rank.Symbols[0].Short), rank.Text(rank.Symbols[1].Short)
+	assert.Regexp(t, `^fill #\w{4}$`, first)
+	assert.NotEqual(t, first, second)
+}
+
 func TestAscendTypesFromNames(t *testing.T) {
 	for name, want := range map[string]string{
 		"aclnnAddmm_MatMulCommon_MatMulV2": "MatMulV2", "hcom_allReduce__868_0_1": "hcom_allReduce_", "HcomAllReduce_612_0_1": "HcomAllReduce",

@@ -155,6 +155,7 @@ func (a *Attribution) parts(ctx context.Context, p *Page) (parts []chart.Part) {
 	if !a.onHost() {
 		return chart.Classes(locale.From(ctx), a.Classes, func(class profile.Class) string { return p.Here("class", class, "focus", "") })
 	}
+	paints := []chart.Paint{"ink-soft", "line-strong", "warn"}
 	for series, kind := range []profile.Kind{profile.KindOperator, profile.KindRuntime, profile.KindAnnotation} {
 		var total profile.Time
 		for i := range a.Rows {
@@ -164,7 +165,7 @@ func (a *Attribution) parts(ctx context.Context, p *Page) (parts []chart.Part) {
 		}
 		if id := "attribution.kind." + kind.String(); total > 0 {
 			parts = append(parts, chart.Part{
-				Label: T(ctx, id), Help: T(ctx, id+".help"), Paint: chart.Series(series), Value: float64(total), Text: locale.Percent(total.Percent(a.whole())),
+				Label: T(ctx, id), Help: T(ctx, id+".help"), Paint: paints[series], Value: float64(total), Text: locale.Percent(total.Percent(a.whole())),
 			})
 		}
 	}

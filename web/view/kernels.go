@@ -51,9 +51,9 @@ func vendorFamily(rank *analyzer.Rank) string {
 	return "gpu"
 }
 
+// boundPaints keep clear of the classes' colours, which stand beside them.
 var boundPaints = [kernels.BoundCount]chart.Paint{
-	kernels.BoundUnknown: chart.Paint("line-strong"), kernels.BoundArithmetic: chart.Series(0),
-	kernels.BoundMemory: chart.Series(1), kernels.BoundNeither: chart.Series(6),
+	kernels.BoundArithmetic: "ink-soft", kernels.BoundMemory: "warn", kernels.BoundNeither: "line-strong", kernels.BoundUnknown: "line",
 }
 
 func boundParts(ctx context.Context, rank *analyzer.Rank) (parts []chart.Part) {
