@@ -1,10 +1,8 @@
 package dataset
 
 import (
-	"cmp"
+	"context"
 	"os"
-
-	"golang.org/x/sync/errgroup"
 
 	"stepscope/analyzer"
 	"stepscope/analyzer/dataset/columns"
@@ -117,27 +115,19 @@ func (p *snapshot) adviseAgain(earlier *snapshot) bool {
 func (p *snapshot) analyseAgain() error {
 	folder := p.entry.folder
 	examined := make([]analyzer.Examined, len(p.context.Ranks))
-	tasks, ctx := errgroup.WithContext(p.store.ctx)
-	for i, ref := range p.context.Ranks {
-		release, err := p.store.budget.take(ctx, memoryPerRank)
+	err := p.store.budget.each(p.store.ctx, len(examined), func(int) int64 { return memoryPerRank }, func(_ context.Context, i int) error {
+		path := folder.events(p.context.Ranks[i])
+		rank, mapping, err := columns.Map[profile.Rank](path, p.trusted)
 		if err != nil {
-			break
+			return damaged(path, err)
 		}
-		tasks.Go(func() (err error) {
-			defer release()
-			defer contain(&err)
-			rank, mapping, err := columns.Map[profile.Rank](folder.events(ref), p.trusted)
-			if err != nil {
-				return damaged(folder.events(ref), err)
-			}
-			defer mapping.Close()
-			// The copy shares no memory with the rank, whatever an analysis keeps.
-			examined[i], err = columns.Clone(analyzer.Examine(rank, p.options))
-			return err
-		})
-	}
-	if err := tasks.Wait(); err != nil || p.store.ctx.Err() != nil {
-		return cmp.Or(p.store.ctx.Err(), err)
+		defer mapping.Close()
+		// The copy shares no memory with the rank, whatever an analysis keeps.
+		examined[i], err = columns.Clone(analyzer.Examine(rank, p.options))
+		return err
+	})
+	if err != nil {
+		return err
 	}
 	p.analysis, p.order = p.context.combine(examined, p.options)
 	// On a full disk the analysis is served from memory.

@@ -5,10 +5,12 @@ import (
 	"cmp"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"hash/crc32"
 	"io"
 	"os"
 	"slices"
+	"sort"
 	"sync"
 	"sync/atomic"
 
@@ -87,33 +89,32 @@ type argsReader struct {
 	path   string
 	blocks []argsBlock
 
-	cached        *argsBlock
-	lengths, text []byte
+	cached *argsBlock
+	text   []byte
+	// bounds[i] and bounds[i+1] enclose the cached block's i-th object.
+	bounds []int
+}
+
+func (f folder) openArgs(capture int) (*argsReader, error) {
+	path, indexPath := f.args(capture)
+	blocks, err := columns.Load[[]argsBlock](indexPath)
+	if err != nil {
+		return nil, damaged(indexPath, err)
+	}
+	return &argsReader{path: path, blocks: *blocks}, nil
 }
 
 func (r *argsReader) get(id profile.ArgsID) ([]byte, error) {
-	at, exact := slices.BinarySearchFunc(r.blocks, id, func(b argsBlock, id profile.ArgsID) int { return cmp.Compare(b.First, id) })
-	if !exact {
-		at--
-	}
-	if at < 0 {
-		return nil, damaged(r.path, columns.ErrDamaged)
-	}
-	block := &r.blocks[at]
-	if err := r.load(block); err != nil {
-		return nil, damaged(r.path, err)
-	}
-	lengths, text := r.lengths, r.text
-	for next := block.First; ; next++ {
-		length, size := binary.Uvarint(lengths)
-		if size <= 0 || length > uint64(len(text)) {
-			return nil, damaged(r.path, columns.ErrDamaged)
+	at := sort.Search(len(r.blocks), func(i int) bool { return r.blocks[i].First > id }) - 1
+	if at >= 0 {
+		if err := r.load(&r.blocks[at]); err != nil {
+			return nil, damaged(r.path, err)
 		}
-		if next == id {
-			return slices.Clone(text[:length]), nil
+		if i := int(id - r.cached.First); i+1 < len(r.bounds) && r.bounds[i+1] <= len(r.text) {
+			return slices.Clone(r.text[r.bounds[i]:r.bounds[i+1]]), nil
 		}
-		lengths, text = lengths[size:], text[length:]
 	}
+	return nil, damaged(r.path, fmt.Errorf("it has no entry %d", id))
 }
 
 func (r *argsReader) load(block *argsBlock) error {
@@ -133,12 +134,16 @@ func (r *argsReader) load(block *argsBlock) error {
 	if crc32.ChecksumIEEE(stored) != block.Checksum {
 		return errors.New("a block fails its checksum")
 	}
-	if r.lengths, err = s2.Decode(r.lengths[:cap(r.lengths)], stored[:block.LengthsSize]); err != nil {
+	lengths, err := s2.Decode(nil, stored[:block.LengthsSize])
+	if err != nil {
 		return err
 	}
 	if r.text, err = s2.Decode(r.text[:cap(r.text)], stored[block.LengthsSize:]); err != nil {
 		return err
 	}
-	r.cached = block
+	r.cached, r.bounds = block, append(r.bounds[:0], 0)
+	for length, size := binary.Uvarint(lengths); size > 0; length, size = binary.Uvarint(lengths) {
+		r.bounds, lengths = append(r.bounds, r.bounds[len(r.bounds)-1]+int(length)), lengths[size:]
+	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"runtime"
 
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
 	"stepscope/parser/source"
@@ -31,10 +32,24 @@ func newBudget(bytes int64) *budget {
 	return &budget{bytes, semaphore.NewWeighted(bytes)}
 }
 
-func (b *budget) take(ctx context.Context, cost int64) (release func(), err error) {
+// each runs do for 0 to count-1 as the budget admits them, until one fails.
+func (b *budget) each(ctx context.Context, count int, cost func(i int) int64, do func(ctx context.Context, i int) error) error {
 	// More ranks than cores would gain nothing and starve the pages.
-	cost = min(b.bytes, max(cost, b.bytes/int64(max(2, runtime.GOMAXPROCS(0)))))
-	return func() { b.free.Release(cost) }, b.free.Acquire(ctx, cost)
+	least := b.bytes / int64(max(2, runtime.GOMAXPROCS(0)))
+	tasks, tasksCtx := errgroup.WithContext(ctx)
+	for i := range count {
+		bytes := min(b.bytes, max(cost(i), least))
+		if b.free.Acquire(tasksCtx, bytes) != nil {
+			break
+		}
+		tasks.Go(func() (err error) {
+			defer b.free.Release(bytes)
+			defer contain(&err)
+			return do(tasksCtx, i)
+		})
+	}
+	err := tasks.Wait()
+	return cmp.Or(ctx.Err(), err)
 }
 
 func captureCost(capture source.Capture) int64 {

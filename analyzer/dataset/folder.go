@@ -156,16 +156,22 @@ func writeFile(path string, write func(io.Writer) error) error {
 	if err != nil {
 		return writeFailed(err)
 	}
-	if err = write(file); err == nil {
-		err = file.Sync()
-	}
-	if err = cmp.Or(err, file.Close()); err == nil {
+	if err = fill(file, write); err == nil {
 		err = os.Rename(file.Name(), path)
 	}
 	if err != nil {
 		_ = os.Remove(file.Name()) // or else at the next start
 	}
 	return writeFailed(err)
+}
+
+// fill writes a new file through to the disk, and closes it.
+func fill(file *os.File, write func(io.Writer) error) error {
+	err := write(file)
+	if err == nil {
+		err = file.Sync()
+	}
+	return cmp.Or(err, file.Close())
 }
 
 func writeColumns[T any](path string, value *T) error {

@@ -198,12 +198,10 @@ func (p *snapshot) args(position int, id profile.ArgsID) ([]byte, error) {
 	open.lock.Lock()
 	defer open.lock.Unlock()
 	if open.args == nil {
-		path, indexPath := p.entry.folder.args(p.ref(position).Capture)
-		blocks, err := mapInto[[]argsBlock](p, indexPath)
-		if err != nil {
+		var err error
+		if open.args, err = p.entry.folder.openArgs(p.ref(position).Capture); err != nil {
 			return nil, err
 		}
-		open.args = &argsReader{path: path, blocks: *blocks}
 	}
 	return open.args.get(id)
 }

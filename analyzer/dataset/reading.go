@@ -80,26 +80,18 @@ func (r *reading) run(ctx context.Context, fill func(*source.Tree) error) (found
 
 	found = &findings{}
 	reads := make([]captureRead, len(input.Captures))
-	tasks, tasksCtx := errgroup.WithContext(ctx)
-	tasks.Go(func() (err error) {
+	var beside errgroup.Group
+	beside.Go(func() (err error) {
 		defer contain(&err)
 		found.context.Benchmarks = input.Benchmarks()
 		return nil
 	})
-	for i, capture := range input.Captures {
-		release, err := r.budget.take(tasksCtx, captureCost(capture))
-		if err != nil {
-			break
-		}
-		tasks.Go(func() (err error) {
-			defer release()
-			defer contain(&err)
-			reads[i], err = r.readCapture(tasksCtx, i, capture)
-			return err
-		})
-	}
-	if err := tasks.Wait(); cmp.Or(ctx.Err(), err) != nil {
-		return nil, cmp.Or(ctx.Err(), err)
+	err = r.budget.each(ctx, len(reads), func(i int) int64 { return captureCost(input.Captures[i]) }, func(ctx context.Context, i int) (err error) {
+		reads[i], err = r.readCapture(ctx, i, input.Captures[i])
+		return err
+	})
+	if err = cmp.Or(err, beside.Wait(), ctx.Err()); err != nil {
+		return nil, err
 	}
 
 	var examined []analyzer.Examined

@@ -45,6 +45,7 @@ type commandLine struct {
 
 	Serve   serveCommand   `cmd:"" help:"Serve the pages and the API, and keep datasets."`
 	Analyze analyzeCommand `cmd:"" aliases:"analyse" help:"Find the bottleneck of a capture and what to change. Stores nothing."`
+	Export  exportCommand  `cmd:"" help:"Write slices, kernels, steps and idle gaps as Parquet tables."`
 	Compare compareCommand `cmd:"" help:"Tell whether a change worked, from captures or sweeps before and after it."`
 	Sweep   sweepCommand   `cmd:"" help:"Sum up benchmark results: saturation, the best load within limits, coverage."`
 }
