@@ -3,7 +3,7 @@ BUILD = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSI
 PLATFORMS = linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64
 FUZZTIME ?= 5m
 
-.PHONY: build test race lint lint-go lint-web format-web generate samples screenshots fuzz dist
+.PHONY: build test race lint lint-go lint-web format-web generate samples screenshots bench fuzz dist
 
 build:
 	$(BUILD) -o stepscope ./cmd/stepscope
@@ -40,6 +40,9 @@ samples:
 
 screenshots:
 	go run ./web/cmd/screenshots docs/screenshots
+
+bench: build
+	go run ./cmd/bench $(BENCH)
 
 fuzz:
 	@grep -rHo --include='*_test.go' '^func Fuzz[A-Za-z0-9]*' . | while IFS=': ' read -r file _ target; do \
