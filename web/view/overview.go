@@ -37,7 +37,7 @@ func (p *Page) phaseTable(l *locale.Locale) Table {
 		{Label: l.T("overview.phases.scores"), Help: l.T("overview.phases.scores.help"), Name: true},
 		{Label: l.T("word.steps"), Help: l.T("overview.phases.steps.help"), Numeric: true},
 		{Label: l.T("word.median"), Help: l.T("overview.phases.median.help"), Numeric: true},
-		{Label: "P99", Help: l.T("overview.phases.p99.help"), Numeric: true},
+		{Label: "p99", Help: l.T("overview.phases.p99.help"), Numeric: true},
 		{Label: l.T("word.share"), Help: l.T("overview.phases.share.help"), Numeric: true},
 		{Label: l.T("overview.phases.example"), Numeric: true},
 	}}

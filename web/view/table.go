@@ -1,6 +1,7 @@
 package view
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -84,6 +85,14 @@ func MaybeCell[T any](figure profile.Optional[T], cell func(T) Cell) Cell {
 func (c Cell) Linked(href string) Cell {
 	c.Href = href
 	return c
+}
+
+// hasShortNames reports whether the names can do with a narrow column.
+func (t Table) hasShortNames() bool {
+	at := slices.IndexFunc(t.Columns, func(column Column) bool { return column.Name })
+	return at >= 0 && !slices.ContainsFunc(t.Rows, func(row []Cell) bool {
+		return at < len(row) && (row[at].Content != nil || len(row[at].Text) > longestUnbroken)
+	})
 }
 
 // longestUnbroken is the size in bytes up to which a cell is a label, not a sentence to wrap.
