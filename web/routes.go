@@ -9,6 +9,7 @@ func (s *Server) routes(r chi.Router) {
 	s.overviewRoutes(r)
 
 	// Steps, Idle and Ranks
+	s.stepRoutes(r)
 
 	// Kernels, Memory and Attribution
 	s.kernelRoutes(r)

@@ -18,26 +18,55 @@ const (
 // Summarise runs once the other ranks have had their say about the causes. It
 // also fills each step's Causes, which add up to its idle time.
 func Summarise(rank int, gaps *Gaps, all []steps.Step) Summary {
+	list := gaps.List
+	for i := range all {
+		step := &all[i]
+		step.Causes = breakdown.CauseTimes{}
+		// Steps from the vendor's table have idle time and no gaps.
+		if len(gaps.List) == 0 {
+			step.Causes[breakdown.CauseUnknown] = step.Time.Idle
+		}
+		for ; len(list) > 0 && list[0].Start < step.End; list = list[1:] {
+			step.Causes[list[0].Cause] += min(list[0].End, step.End) - max(list[0].Start, step.Start)
+			// Work of no length can begin a step in the middle of a gap.
+			if list[0].End > step.End {
+				break
+			}
+		}
+	}
+	return SummariseSome(rank, gaps, all, func(*steps.Step) bool { return true })
+}
+
+// SummariseSome describes the wanted steps of a rank that has been summarised, and changes nothing.
+func SummariseSome(rank int, gaps *Gaps, all []steps.Step, wanted func(*steps.Step) bool) Summary {
 	summary := Summary{Latency: gaps.Latency}
-	var totals [breakdown.CauseCount]CauseTotal
+	var (
+		totals [breakdown.CauseCount]CauseTotal
+		chosen []*steps.Step
+	)
+	kept := make([]bool, len(all))
+	for i := range all {
+		if kept[i] = wanted(&all[i]); kept[i] {
+			chosen = append(chosen, &all[i])
+			for cause, length := range all[i].Causes {
+				totals[cause].Total += length
+			}
+		}
+	}
 	// A culprit has a row per cause. These number the rows from one.
 	rows := make([][breakdown.CauseCount]int32, len(gaps.Names))
-	for i := range all {
-		all[i].Causes = breakdown.CauseTimes{}
-	}
 	step := 0
 	for i := range gaps.List {
 		gap := &gaps.List[i]
 		for all[step].End <= gap.Start {
 			step++
 		}
-		// Work of no length can begin a step in the middle of a gap.
-		for at := step; at < len(all) && all[at].Start < gap.End; at++ {
-			all[at].Causes[gap.Cause] += min(gap.End, all[at].End) - max(gap.Start, all[at].Start)
+		if !kept[step] {
+			continue
 		}
 		span := profile.Span{Rank: rank, Start: gap.Start, End: gap.End}
 		total := &totals[gap.Cause]
-		total.Total, total.Count, total.Longest = total.Total+gap.Length(), total.Count+1, longer(total.Longest, span)
+		total.Count, total.Longest = total.Count+1, longer(total.Longest, span)
 		summary.noteGap(LongGap{Span: span, Step: step, Cause: gap.Cause, Culprit: gaps.Names[gap.Name]})
 		if gap.Cause == breakdown.CauseQueue || gap.Cause == breakdown.CauseUnknown {
 			continue
@@ -50,13 +79,6 @@ func Summarise(rank int, gaps *Gaps, all []steps.Step) Summary {
 		culprit := &summary.Culprits[*row-1]
 		culprit.Total, culprit.Count, culprit.Longest = culprit.Total+gap.Length(), culprit.Count+1, longer(culprit.Longest, span)
 	}
-	if len(gaps.List) == 0 {
-		// Steps from the vendor's table have idle time and no gaps.
-		for i := range all {
-			all[i].Causes[breakdown.CauseUnknown] = all[i].Time.Idle
-			totals[breakdown.CauseUnknown].Total += all[i].Time.Idle
-		}
-	}
 	for cause, total := range totals {
 		if total.Cause = breakdown.Cause(cause); total.Total > 0 {
 			summary.Causes = append(summary.Causes, total)
@@ -65,7 +87,7 @@ func Summarise(rank int, gaps *Gaps, all []steps.Step) Summary {
 	slices.SortStableFunc(summary.Causes, func(a, b CauseTotal) int { return cmp.Compare(b.Total, a.Total) })
 	slices.SortStableFunc(summary.Culprits, func(a, b Culprit) int { return cmp.Compare(b.Total, a.Total) })
 	summary.Culprits = slices.Clone(summary.Culprits[:min(len(summary.Culprits), listedCulprits)])
-	summary.describeLaunching(all)
+	summary.describeLaunching(chosen)
 	return summary
 }
 
@@ -86,7 +108,7 @@ func (s *Summary) noteGap(gap LongGap) {
 	}
 }
 
-func (s *Summary) describeLaunching(all []steps.Step) {
+func (s *Summary) describeLaunching(all []*steps.Step) {
 	for _, wanted := range [...]func(*steps.Step) bool{
 		func(step *steps.Step) bool { return step.Typical() && step.Phase == profile.PhaseDecode },
 		(*steps.Step).Typical,
@@ -94,8 +116,7 @@ func (s *Summary) describeLaunching(all []steps.Step) {
 	} {
 		var count, launches, graphs, syncs float64
 		executions := map[steps.Execution]int{}
-		for i := range all {
-			step := &all[i]
+		for _, step := range all {
 			if !wanted(step) {
 				continue
 			}
