@@ -57,6 +57,7 @@ type console struct {
 }
 
 func main() {
+	tuneCollector()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A second interrupt does not wait for the cleaning up.
 	context.AfterFunc(ctx, stop)
