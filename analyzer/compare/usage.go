@@ -74,15 +74,17 @@ func (s *side) wholeUsage() usage {
 	})
 }
 
-// stepUsage is per typical step of the chosen phase. Statistics beside a step
-// table are spread evenly over its steps.
 func (s *side) stepUsage() usage {
-	return s.gather(func(rank *analyzer.Rank) kernels.PhaseStats {
-		if stats := rank.ByPhase[s.phase.Value]; len(stats.Kernels) > 0 {
-			return stats
-		}
-		return kernels.PhaseStats{Steps: len(rank.Steps), Kernels: rank.Kernels, Operators: rank.Operators}
-	})
+	return s.gather(func(rank *analyzer.Rank) kernels.PhaseStats { return StatsOf(rank, s.phase.Value) })
+}
+
+// StatsOf covers the typical steps of a phase. Statistics beside a step table are
+// spread evenly over its steps.
+func StatsOf(rank *analyzer.Rank, phase profile.Phase) kernels.PhaseStats {
+	if stats := rank.ByPhase[phase]; len(stats.Kernels) > 0 {
+		return stats
+	}
+	return kernels.PhaseStats{Steps: max(len(rank.Steps), 1), Kernels: rank.Kernels, Operators: rank.Operators}
 }
 
 func (u uses) byClass() uses {

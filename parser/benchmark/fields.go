@@ -82,7 +82,7 @@ func ratio(part, total profile.Optional[float64]) profile.Optional[float64] {
 // toolOf tells the tools apart by the figures that only they report.
 func (f fields) toolOf() (profile.BenchmarkTool, bool) {
 	switch {
-	case f.has("prefill_latency") && f.has("batch_size"):
+	case f.has("batch_size") && (f.has("prefill_latency") || f.has("total_latency")):
 		return profile.ToolSGLangBatch, true
 	case f.has("avg_latency"):
 		return profile.ToolVLLMLatency, true

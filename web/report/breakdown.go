@@ -8,6 +8,7 @@ import (
 
 	"stepscope/analyzer"
 	"stepscope/analyzer/breakdown"
+	"stepscope/analyzer/compare"
 	"stepscope/analyzer/idle"
 	"stepscope/analyzer/kernels"
 	"stepscope/analyzer/steps"
@@ -145,16 +146,17 @@ func (r *Report) addRanks(result *analyzer.Result) {
 	r.add(r.section("ranks", glance), ranks, r.notes(view.Neutral, findings...))
 }
 
-// treemap draws the leading rank's kernels, of one phase where it has those apart.
+// treemap draws the leading rank's kernels, per step of a phase if one is given.
 func treemap(label string, result *analyzer.Result, phase profile.Optional[profile.Phase]) templ.Component {
 	rank := leadingRank(result)
-	stats := rank.Kernels
-	if own := rank.ByPhase[phase.Value].Kernels; phase.Known && len(own) > 0 {
-		stats = own
+	scope := kernels.PhaseStats{Steps: 1, Kernels: rank.Kernels}
+	if phase.Known {
+		scope = compare.StatsOf(rank, phase.Value)
 	}
-	stats = slices.Clone(stats)
-	for i := range stats {
-		stats[i].Name, stats[i].Short = private(stats[i].Name), private(stats[i].Short)
+	stats := slices.Clone(scope.Kernels)
+	for i, stat := range stats {
+		stats[i].Name, stats[i].Short = private(stat.Name), private(stat.Short)
+		stats[i].Total, stats[i].Count = stat.Total/profile.Time(scope.Steps), max(stat.Count/int64(scope.Steps), 1)
 	}
 	return chart.Treemap(label, stats, nil)
 }

@@ -39,6 +39,8 @@ func sweepComparison(before, after Side, result sweep.Comparison, l *locale.Loca
 		columns = append(append(columns, r.pairColumns(r.numberColumn(m.id, ""))...), r.percentColumn("report.change"))
 	}
 	r.add(section{id: "means"}, means, r.notes(view.Info, result.Warnings...))
+	curves := slices.Concat(curvesOf(before.Sweep, r.t(sideIDs[0])), curvesOf(after.Sweep, r.t(sideIDs[1])))
+	r.add(r.section("charts", document), r.sweepCharts(curves, false)...)
 	r.add(r.section("point_changes", glance), tableOf(points, func(p labelled) []view.Cell {
 		cells := []view.Cell{nameCell(p.run, ""), view.TextCell(private(p.Workload.String())), view.TextCell(p.Load)}
 		for _, m := range serviceMeasures(sweep.RateOf(p.Before, p.After)) {
@@ -53,9 +55,6 @@ func sweepComparison(before, after Side, result sweep.Comparison, l *locale.Loca
 		}
 		return append(cells, view.Cell{})
 	}, append(columns, r.column("report.remark"))...))
-
-	curves := slices.Concat(curvesOf(before.Sweep, r.t(sideIDs[0])), curvesOf(after.Sweep, r.t(sideIDs[1])))
-	r.add(r.section("charts", document), r.sweepCharts(curves, false)...)
 	r.add(r.section("warnings", glance), r.sideWarnings(before.Sweep.Warnings, after.Sweep.Warnings))
 	r.add(r.section("sweep_method", document), r.notes(view.Neutral, profile.Say("report.method.points"), profile.Say("report.method.rates")))
 	return r
