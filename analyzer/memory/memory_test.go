@@ -20,7 +20,7 @@ import (
 
 const mebibyte = 1 << 20
 
-// varied is a run whose vendor, mode, length and batches all follow from the seed.
+// varied is a run whose vendor, mode, markers, length and batches all follow from the seed.
 func varied(seed uint64) fixtures.Scenario {
 	random := rand.New(rand.NewPCG(seed, 0))
 	vendor := []fixtures.Vendor{fixtures.Ascend, fixtures.DCU}[seed%2]
@@ -30,6 +30,9 @@ func varied(seed uint64) fixtures.Scenario {
 	}
 	s.Seed, s.Layers, s.Memory = seed, 2, true
 	s.Mode = []fixtures.Mode{fixtures.Eager, fixtures.Piecewise, fixtures.FullGraph}[random.IntN(3)]
+	if seed%4 >= 2 {
+		s.Markers = fixtures.NoMarkers
+	}
 	s.Steps = fixtures.Prefill(random.IntN(3), 512)
 	for batch := range 20 + random.IntN(20) {
 		s.Steps = append(s.Steps, fixtures.Decode(1, 4+batch*int(seed%3))...)

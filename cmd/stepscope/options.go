@@ -23,6 +23,7 @@ type analysisFlags struct {
 	Phase      []phaseOverride `placeholder:"[STEPS=]PHASE" help:"Override the phase of all steps (decode) or of some (0-1=prefill)."`
 	PeakTFLOPS float64         `name:"peak-tflops" placeholder:"N" help:"The device's peak for 16-bit matrix arithmetic."`
 	PeakGBps   float64         `name:"peak-gbps" placeholder:"N" help:"The device's peak memory bandwidth in GB/s."`
+	CardMemory byteSize        `placeholder:"SIZE" help:"One card's memory, such as 64GiB, for captures that do not record it."`
 	Memory     byteSize        `default:"1GiB" placeholder:"SIZE" help:"Memory budget for the ranks that are read at once (default ${default})."`
 }
 
@@ -33,6 +34,7 @@ func (f analysisFlags) request() (dataset.Request, error) {
 		}
 	}
 	options := analyzer.Options{Kernels: kernels.Options{PeakTFLOPS: f.PeakTFLOPS, PeakGBps: f.PeakGBps}}
+	options.Memory.CardBytes = int64(f.CardMemory)
 	for _, override := range f.Phase {
 		if options.Steps.Phases == nil {
 			options.Steps.Phases = map[int]profile.Phase{}
