@@ -15,19 +15,21 @@ func Fill[T any](l *Locale, value T) T {
 	return value
 }
 
-// fill words the messages under v, which is settable and the caller's own.
+// fill words the messages under v, which is addressable and the caller's own.
 func (l *Locale) fill(v reflect.Value) {
-	if !v.CanSet() || v.IsZero() || !mayHoldMessage(v.Type()) {
+	// An embedded struct of an unexported type cannot be set, but its fields can.
+	if !v.CanSet() && v.Kind() != reflect.Struct || !mayHoldMessage(v.Type()) || v.IsZero() {
 		return
 	}
 	switch v.Kind() {
 	case reflect.Struct:
-		if m, ok := reflect.TypeAssert[*profile.Message](v.Addr()); ok {
+		if v.CanSet() && v.Type() == messageType {
+			m := v.Addr().Interface().(*profile.Message)
 			m.Text = l.Say(*m)
 			return
 		}
-		for i := range v.NumField() {
-			l.fill(v.Field(i))
+		for _, field := range v.Fields() {
+			l.fill(field)
 		}
 	case reflect.Pointer:
 		v.Set(l.filledCopy(v.Elem()).Addr())
@@ -57,7 +59,10 @@ func (l *Locale) filledCopy(v reflect.Value) reflect.Value {
 	return own
 }
 
-var holders sync.Map // reflect.Type to bool
+var (
+	messageType = reflect.TypeFor[profile.Message]()
+	holders     sync.Map // reflect.Type to bool
+)
 
 func mayHoldMessage(t reflect.Type) bool {
 	holds, known := holders.Load(t)
@@ -78,11 +83,11 @@ func reachesMessage(t reflect.Type, seen map[reflect.Type]bool) bool {
 		return reachesMessage(t.Elem(), seen)
 	case reflect.Struct:
 		for field := range t.Fields() {
-			if field.IsExported() && reachesMessage(field.Type, seen) {
+			if (field.IsExported() || field.Anonymous) && reachesMessage(field.Type, seen) {
 				return true
 			}
 		}
-		return t == reflect.TypeFor[profile.Message]()
+		return t == messageType
 	default:
 		return t.Kind() == reflect.Interface
 	}

@@ -34,18 +34,19 @@ func TestMessagesAreWordedWithTermsPluralsAndRanks(t *testing.T) {
 }
 
 func TestFillWordsEveryMessageAndLeavesTheOriginal(t *testing.T) {
+	type embedded struct{ Own, Unset profile.Message }
 	type node struct {
-		Own, Unset profile.Message
-		List       []profile.Message
-		ByName     map[string]profile.Optional[profile.Message]
-		Any        any
-		Next       *node
-		Bulk       []int
+		embedded
+		List   []profile.Message
+		ByName map[string]profile.Optional[profile.Message]
+		Any    any
+		Next   *node
+		Bulk   []int
 	}
 	build := func(text string, bulk []int) *node {
 		m := profile.Say("bucket.idle")
 		m.Text = text
-		return &node{Own: m, Bulk: bulk, Next: &node{
+		return &node{embedded: embedded{Own: m}, Bulk: bulk, Next: &node{
 			List: []profile.Message{m}, ByName: map[string]profile.Optional[profile.Message]{"a": profile.Some(m)}, Any: [1]profile.Message{m},
 		}}
 	}
