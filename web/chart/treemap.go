@@ -30,6 +30,15 @@ type tile struct {
 
 func (t tile) tip() string { return t.label + "\n" + t.text + "\n" + t.detail }
 
+// caption is as much of the label as the tile holds on a page of common width.
+func (t tile) caption() string {
+	const margin, letter = 8, 6
+	if letters, room := []rune(t.label), int(t.width-margin)/letter; len(letters) > room {
+		return string(letters[:room-1]) + "…"
+	}
+	return t.label
+}
+
 // tilesOf lays out kernels, longest first, inside a box for each class.
 func tilesOf(l *locale.Locale, stats []kernels.Stat, href func(*kernels.Stat) string) (tiles []tile) {
 	whole := kernels.Sum(stats)

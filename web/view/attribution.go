@@ -153,7 +153,9 @@ func attributionChoices(ctx context.Context, p *Page, name string, values ...str
 // parts splits the bar by class on the device, and by kind of call on the host.
 func (a *Attribution) parts(ctx context.Context, p *Page) (parts []chart.Part) {
 	if !a.onHost() {
-		return chart.Classes(locale.From(ctx), a.Classes, func(class profile.Class) string { return p.Here("class", class, "focus", "") })
+		parts = chart.Classes(locale.From(ctx), a.Classes, func(class profile.Class) string { return p.Here("class", class, "focus", "") })
+		slices.SortStableFunc(parts, func(x, y chart.Part) int { return cmp.Compare(y.Value, x.Value) })
+		return parts
 	}
 	paints := []chart.Paint{"ink-soft", "line-strong", "warn"}
 	for series, kind := range []profile.Kind{profile.KindOperator, profile.KindRuntime, profile.KindAnnotation} {

@@ -205,9 +205,13 @@ func matmulTable(ctx context.Context, p *Page) Table {
 		product, rates := limit.Product.Value, limit.Rates.Value
 		size := shapeCell(&limit.Stat)
 		size.Content = shapeText(fmt.Sprintf("%d × %d × %d", product.M, product.N, product.K))
+		arithmetic := MaybeCell(rates.ArithmeticShare, ofPeak)
+		if !rates.ArithmeticShare.Known && product.InputBits > 0 && p.Rank().Limits.Peak.TFLOPS.Known {
+			arithmetic.Text, arithmetic.Tip = T(ctx, "kernels.other_width", "bits", product.InputBits), T(ctx, "kernels.no_peak_for_width")
+		}
 		return []Cell{
 			size, MaybeCell(profile.Optional[int]{Value: product.WeightBits, Known: product.WeightBits > 0}, CountCell),
-			decimalCell(rates.TFLOPS), MaybeCell(rates.ArithmeticShare, ofPeak),
+			decimalCell(rates.TFLOPS), arithmetic,
 			MaybeCell(rates.GBps, decimalCell), MaybeCell(rates.BandwidthShare, ofPeak),
 		}
 	})
