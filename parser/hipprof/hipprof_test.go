@@ -142,7 +142,7 @@ func TestADatabaseLeavesOutItsFrontEndAndNamesCallsFromItsStatistics(t *testing.
 func TestStatisticsAreKnownByTheirContent(t *testing.T) {
 	ranks, said := readAll(t, sourcetest.Memory(t, map[string]string{
 		"a.txt": "\ufeffMy run\r\n\r\nname;calls;totaldurationns\r\nhipMemcpy;2;30\r\nTotal;2;30\r\n",
-		"b.txt": header + `"k(int, int)","3","90","30","1e2"` + "\n" + `"Total","3","90","30","100.0"` + "\n",
+		"b.txt": "Calls,TotalDurationNs,Name\n3,90,\"k(int, int)\"\n3,90,Total\n",
 	}))
 	assert.Empty(t, said)
 	require.Len(t, ranks, 1)

@@ -28,7 +28,7 @@ var (
 		statMax:   {Names: []string{"MaxNs"}, Unit: profile.Nanosecond},
 	}
 	// totalRow closes hipprof's tables, and not rocprof's.
-	totalRow = regexp.MustCompile(`(?im)^"?total"?\s*[,;\t|]`)
+	totalRow = regexp.MustCompile(`(?im)(^|[,;\t])"?total"? *([,;\t\r]|$)`)
 )
 
 // maxStatisticsBytes is a million kernel names of the longest kind.
@@ -79,10 +79,12 @@ func readStatistics(file *source.File) (*statistics, error) {
 		row.total, timed = rows.Time(statTotal)
 		row.shortest, _ = rows.Time(statMin)
 		row.longest, _ = rows.Time(statMax)
-		if rows.Err() == nil && (!counted || !timed || row.calls < 0 || row.total < 0) {
+		if rows.Err() == nil && (row.name == "" || !counted || !timed || row.calls < 0 || row.total < 0) {
 			return nil, profile.Say("hipprof.statistics_row", "file", file.Path, "line", rows.Line())
 		}
-		s.rows = append(s.rows, row)
+		if !strings.EqualFold(row.name, "total") {
+			s.rows = append(s.rows, row)
+		}
 	}
 	s.kind, s.warnings = kindOf(s.rows), rows.Warnings()
 	if rows.Err() == nil && len(s.rows) == 0 {
