@@ -67,6 +67,10 @@ func (b *Builder) arrangeSlices() []uint64 {
 	keys := make([]uint64, total)
 	Each(len(shares), func(share int) { b.scatter(shares[share], cursors[share], keys) })
 	b.rows = nil
+	// This is the peak of an import. Collecting now lets all that follows reuse the rows' memory.
+	if total > 1<<19 {
+		runtime.GC()
+	}
 	Each(len(b.Lanes), func(lane int) { b.sortLane(&b.Lanes[lane], keys) })
 	return keys
 }
