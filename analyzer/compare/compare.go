@@ -212,8 +212,8 @@ func (r *Result) conclude(obstacle profile.Message) {
 	if r.Phase.Value != profile.PhaseUnknown {
 		subject = profile.Term("compare_subject." + r.Phase.Value.String())
 	}
-	id := "comparison." + string(r.Verdict)
-	pairs := []any{"subject", subject, "before", SpellTime(r.Time.Value.Before), "after", SpellTime(r.Time.Value.After), "percent", tenths(math.Abs(r.Change.Value))}
+	id, times := "comparison."+string(r.Verdict), SpellTimes(r.Time.Value)
+	pairs := []any{"subject", subject, "before", times.Before, "after", times.After, "percent", tenths(math.Abs(r.Change.Value))}
 	if r.Interval.Known {
 		id, pairs = id+"_interval", append(pairs, "low", signed(r.Interval.Value[0]), "high", signed(r.Interval.Value[1]))
 	}

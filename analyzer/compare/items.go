@@ -18,6 +18,8 @@ const (
 	Appeared  Status = "new"
 	Vanished  Status = "gone"
 	Unchanged Status = "same"
+	// WaitsLonger is no slowdown: a host that gets ahead of the device waits more for it.
+	WaitsLonger Status = "waits_longer"
 )
 
 // Item is one kernel, class or host operator on both sides.
@@ -75,10 +77,14 @@ func itemsOf(all Pair[uses], floor float64) []Item {
 		}
 	}
 	moved := func(item Item) profile.Time {
-		if item.Status == Unchanged {
+		switch item.Status {
+		case Unchanged:
 			return -1
+		case WaitsLonger:
+			return 0
+		default:
+			return max(item.Change, -item.Change)
 		}
-		return max(item.Change, -item.Change)
 	}
 	slices.SortFunc(items, func(a, b Item) int {
 		return cmp.Or(cmp.Compare(moved(b), moved(a)), cmp.Compare(b.Time.After, a.Time.After), cmp.Compare(a.Name, b.Name))
@@ -115,6 +121,8 @@ func statusOf(before, after use, floor, impact float64) Status {
 	switch {
 	case change < -impact:
 		return GotFaster
+	case change > impact && after.waits:
+		return WaitsLonger
 	case change > impact:
 		return GotSlower
 	}

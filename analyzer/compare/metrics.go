@@ -114,7 +114,9 @@ func (r *Result) explainShares() {
 	}
 }
 
-func scoreTerm(score breakdown.Bottleneck) profile.Term { return profile.Term("score." + score) }
+func scoreTerm(score breakdown.Bottleneck) profile.Term {
+	return profile.Term("compare_score." + score)
+}
 
 // BottleneckChange says how the bottleneck moved.
 type BottleneckChange struct {

@@ -82,17 +82,21 @@ func phaseTerm(phase profile.Phase) profile.Term { return profile.Term("phase." 
 func tenths(value float64) string     { return strconv.FormatFloat(value, 'f', 1, 64) }
 func hundredths(value float64) string { return strconv.FormatFloat(value, 'f', 2, 64) }
 
-// SpellTime keeps two decimals, which a change of under 1% needs to show at all.
-func SpellTime(time profile.Time) string {
-	switch {
-	case time < profile.Microsecond:
-		return time.String()
-	case time < profile.Millisecond:
-		return hundredths(time.Micros()) + " µs"
-	case time < 10*profile.Second:
-		return hundredths(time.Millis()) + " ms"
+// SpellTimes spells two times alike, with more than the usual three digits where
+// they differ by under a tenth.
+func SpellTimes(times Pair[profile.Time]) Pair[string] {
+	least, gap := min(times.Before, times.After), max(times.After-times.Before, times.Before-times.After)
+	if least < profile.Microsecond || 10*gap >= least {
+		return both(times, profile.Time.String)
 	}
-	return hundredths(time.Seconds()) + " s"
+	unit, name := profile.Microsecond, " µs"
+	switch {
+	case least >= 10*profile.Second:
+		unit, name = profile.Second, " s"
+	case least >= profile.Millisecond:
+		unit, name = profile.Millisecond, " ms"
+	}
+	return both(times, func(time profile.Time) string { return hundredths(float64(time)/float64(unit)) + name })
 }
 
 func signed(value float64) string {

@@ -8,8 +8,10 @@ import (
 
 // use is what one kernel, class or operator takes per step, or per capture.
 type use struct {
-	short       string
-	class       profile.Class
+	short string
+	class profile.Class
+	// waits marks a host call whose time is spent waiting for the device.
+	waits       bool
 	calls, time float64
 	// seen counts the calls behind median and quartiles, which are per call and
 	// zero where the input has none.
@@ -25,7 +27,7 @@ type usage struct{ kernels, operators uses }
 func (u uses) add(stats []kernels.Stat, weight float64) {
 	for _, stat := range stats {
 		if u[stat.Name] == nil {
-			u[stat.Name] = &use{short: stat.Short, class: stat.Class}
+			u[stat.Name] = &use{short: stat.Short, class: stat.Class, waits: stat.Role == profile.RoleSync}
 		}
 		u[stat.Name].calls += weight * float64(stat.Count)
 		u[stat.Name].time += weight * float64(stat.Total)

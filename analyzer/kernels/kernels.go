@@ -21,6 +21,7 @@ type Stat struct {
 	Short string        `json:"short,omitempty"`
 	Class profile.Class `json:"class"`
 	Kind  profile.Kind  `json:"kind"`
+	Role  profile.Role  `json:"-"`
 	// Fused marks a collective that also computes, such as MoE dispatch.
 	Fused bool `json:"fused,omitzero"`
 	// Inputs and InputTypes are given in lists by shape.

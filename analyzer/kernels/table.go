@@ -69,7 +69,7 @@ func (s *selection) figures(t tally) Stat {
 
 func (s *selection) stat(symbol *profile.Symbol, t tally, withShape bool) Stat {
 	stat := s.figures(t)
-	stat.Name, stat.Class, stat.Kind = s.rank.Text(symbol.Type), symbol.Class, symbol.Kind
+	stat.Name, stat.Class, stat.Kind, stat.Role = s.rank.Text(symbol.Type), symbol.Class, symbol.Kind, symbol.Role
 	stat.Fused = symbol.Role == profile.RoleFusedCollective
 	if s.fromTotals && symbol.Kind == profile.KindOperator {
 		stat.Self = profile.Some(t.sum) // tables of operators are read by self time

@@ -59,19 +59,25 @@ func matchPoints(before, after Run) []PointChange {
 		setting
 		Workload
 	}
-	bySetting, byBoth := map[setting][]*candidate{}, map[exact][]*candidate{}
+	bySetting, measured, byBoth := map[setting][]*candidate{}, map[setting][]*candidate{}, map[exact][]*candidate{}
 	for _, curve := range after.Curves {
 		for _, p := range after.PointsOf(curve) {
 			c, key := &candidate{workload: curve.Workload, point: p}, exact{settingOf(p), curve.Workload}
 			bySetting[key.setting], byBoth[key] = append(bySetting[key.setting], c), append(byBoth[key], c)
+			if curve.Measured {
+				measured[key.setting] = append(measured[key.setting], c)
+			}
 		}
 	}
 	changes := []PointChange{}
 	for _, curve := range before.Curves {
 		for _, p := range before.PointsOf(curve) {
 			partner := nearest(curve.Workload, byBoth[exact{settingOf(p), curve.Workload}])
-			if partner == nil {
+			// Lengths that were set match only exactly, or lengths that were measured.
+			if partner == nil && curve.Measured {
 				partner = nearest(curve.Workload, bySetting[settingOf(p)])
+			} else if partner == nil {
+				partner = nearest(curve.Workload, measured[settingOf(p)])
 			}
 			if partner != nil {
 				partner.taken = true

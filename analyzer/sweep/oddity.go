@@ -1,6 +1,10 @@
 package sweep
 
-import "stepscope/parser/profile"
+import (
+	"github.com/dustin/go-humanize"
+
+	"stepscope/parser/profile"
+)
 
 // oddities lists what should make a reader doubt a curve. all includes the
 // repeats that the curve leaves out of chosen.
@@ -21,7 +25,7 @@ func oddities(curve Curve, all, chosen []Point) []profile.Message {
 		case p.Status == profile.PointPartial:
 			add("requests_failed.some", p, "failed", p.Failed.Value)
 		case p.GeneratedTokens.Known && float64(p.GeneratedTokens.Value) < asked:
-			add("short_generation", p, "generated", p.GeneratedTokens.Value, "asked", int64(asked))
+			add("short_generation", p, "generated", humanize.Comma(int64(p.GeneratedTokens.Value)), "asked", humanize.Commaf(asked))
 		}
 		if load := curve.Axis.Load(p); i > 0 && load > 0 && load == curve.Axis.Load(all[i-1]) && (i == 1 || load != curve.Axis.Load(all[i-2])) {
 			add("repeated_point", p)

@@ -125,9 +125,9 @@ func (r *Report) addIdle(result *analyzer.Result) {
 }
 
 func (r *Report) addRanks(result *analyzer.Result) {
-	findings := []profile.Message{}
+	var findings notes
 	for _, late := range result.Cluster.Late {
-		findings = append(findings, late.Why)
+		findings.items = append(findings.items, r.t("report.late_rank", "rank", late.Rank, "cost", late.Cost, "why", late.Why))
 	}
 	var ranks table
 	if len(result.Ranks) > 1 {
@@ -141,9 +141,9 @@ func (r *Report) addRanks(result *analyzer.Result) {
 		}, slices.Concat([]column{r.numberColumn("word.rank", ""), r.numberColumn("word.steps", ""), r.timeColumn("report.wall")}, r.verdictColumns(), []column{r.column("report.remark")})...)
 	}
 	if cluster := result.Cluster; cluster.Waiting.Known && cluster.Transfer.Known && cluster.Waiting.Value+cluster.Transfer.Value > 0 {
-		findings = append(findings, profile.Say("report.collective_split", "waiting", cluster.Waiting.Value, "transfer", cluster.Transfer.Value))
+		findings.items = append(findings.items, r.t("report.collective_split", "waiting", cluster.Waiting.Value, "transfer", cluster.Transfer.Value))
 	}
-	r.add(r.section("ranks", glance), ranks, r.notes(view.Neutral, findings...))
+	r.add(r.section("ranks", glance), ranks, findings)
 }
 
 // treemap draws the leading rank's kernels, per step of a phase if one is given.

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -71,13 +72,27 @@ func traceComparison(before, after Side, result *compare.Result, l *locale.Local
 	r.addItems(result, before, after)
 
 	r.add(r.section("warnings", glance), r.sideWarnings(before.Result.Warnings, after.Result.Warnings))
-	var method []any
-	for i, side := range []Side{before, after} {
-		method = append(method, subheading(r.labelled(profile.Term(sideIDs[i]), side.Name)), r.inputFacts(side.Result))
-	}
-	r.add(r.section("method", document), append(method, r.notes(view.Neutral, profile.Say("report.method.like"), profile.Say("report.method.interval"),
-		profile.Say("report.method.buckets"), profile.Say("report.method.private")))...)
+	r.add(r.section("method", document), r.inputTable(before, after), r.notes(view.Neutral, profile.Say("report.method.like"),
+		profile.Say("report.method.interval"), profile.Say("report.method.buckets"), profile.Say("report.method.private")))
 	return r
+}
+
+// inputTable sets the facts of both captures side by side.
+func (w words) inputTable(sides ...Side) table {
+	var rows [][]view.Cell
+	for i, side := range sides {
+		for _, fact := range append(facts{{Label: w.t("word.name"), Value: private(side.Name)}}, w.inputFacts(side.Result)...) {
+			if fact.Value == "" {
+				continue
+			}
+			at := slices.IndexFunc(rows, func(row []view.Cell) bool { return row[0].Text == fact.Label })
+			if at < 0 {
+				at, rows = len(rows), append(rows, []view.Cell{{Text: fact.Label}, {Text: locale.Absent}, {Text: locale.Absent}})
+			}
+			rows[at][1+i].Text = fact.Value
+		}
+	}
+	return rowsTable(rows, w.column("report.input"), w.column(sideIDs[0]), w.column(sideIDs[1]))
 }
 
 // sideWarnings says which side each warning is about, and tells a shared one once.
@@ -111,16 +126,8 @@ func (w words) metricFigures(result *compare.Result) (list figures) {
 		if !before.Known && !after.Known {
 			continue
 		}
-		spell, id := locale.Number, "compare_metric."+metric.ID
-		figure := view.Figure{Label: w.t(id), Help: w.t(id + ".help"), Tone: trendTones[metric.Trend]}
-		switch metric.Unit {
-		case compare.Micros:
-			spell = func(micros float64) string { return compare.SpellTime(profile.Time(micros * 1000)) }
-		case compare.Percent:
-			spell = locale.Percent
-		case compare.Count:
-		}
-		figure.Value = arrow(locale.Maybe(before, spell), locale.Maybe(after, spell))
+		id := "compare_metric." + metric.ID
+		figure := view.Figure{Label: w.t(id), Help: w.t(id + ".help"), Value: spellMetric(metric), Tone: trendTones[metric.Trend]}
 		switch {
 		case !before.Known || !after.Known || before == after || result.Verdict == compare.NotComparable:
 		case metric.Unit == compare.Percent:
@@ -131,6 +138,21 @@ func (w words) metricFigures(result *compare.Result) (list figures) {
 		list = append(list, figure)
 	}
 	return list
+}
+
+func spellMetric(metric compare.Metric) string {
+	timeOf := func(micros float64) profile.Time { return profile.Time(math.Round(micros * 1000)) }
+	spell := locale.Number
+	switch {
+	case metric.Unit == compare.Percent:
+		spell = locale.Percent
+	case metric.ID == "step_time" || metric.ID == "kernel_time":
+		times := compare.SpellTimes(compare.Pair[profile.Time]{Before: timeOf(metric.Before.Value), After: timeOf(metric.After.Value)})
+		return arrow(times.Before, times.After)
+	case metric.Unit == compare.Micros:
+		spell = func(micros float64) string { return timeOf(micros).String() }
+	}
+	return arrow(locale.Maybe(metric.Before, spell), locale.Maybe(metric.After, spell))
 }
 
 var achievementTones = map[compare.Achievement]view.Tone{compare.Achieved: view.Good, compare.NotAchieved: view.Bad}
@@ -166,8 +188,10 @@ func (r *Report) addServiceChange(service *compare.ServiceChange) {
 	r.add(r.section("service_change", glance), list)
 }
 
-func exactTimeCell(time profile.Time) view.Cell {
-	return view.NumberCell(float64(time), compare.SpellTime(time))
+// closeTimeCells spells two times finely enough to tell them apart.
+func closeTimeCells(times compare.Pair[profile.Time]) (before, after view.Cell) {
+	spelled := compare.SpellTimes(times)
+	return view.NumberCell(float64(times.Before), spelled.Before), view.NumberCell(float64(times.After), spelled.After)
 }
 
 func (r *Report) addPhaseChanges(result *compare.Result) {
@@ -179,8 +203,9 @@ func (r *Report) addPhaseChanges(result *compare.Result) {
 		interval := view.MaybeCell(p.Interval, func(ends [2]float64) view.Cell {
 			return view.TextCell(r.t("report.range", "low", spellChange(ends[0]), "high", spellChange(ends[1])))
 		})
+		before, after := closeTimeCells(p.Mean)
 		return slices.Concat([]view.Cell{r.phaseCell(p.Phase)}, pairCells(p.Steps.Before, p.Steps.After, view.CountCell), []view.Cell{
-			exactTimeCell(p.Mean.Before), exactTimeCell(p.Mean.After), changeCell(p.Change, toneOf(p.Verdict)), interval,
+			before, after, changeCell(p.Change, toneOf(p.Verdict)), interval,
 			{Text: r.t("compare_verdict." + string(p.Verdict)), Tone: toneOf(p.Verdict)},
 		}, pairCells(p.Median.Before, p.Median.After, view.TimeCell), pairCells(p.P99.Before, p.P99.After, view.TimeCell))
 	}, slices.Concat([]column{r.column("word.phase")}, r.pairColumns(r.numberColumn("word.steps", "")), []column{

@@ -138,6 +138,9 @@ func (r *Report) addService(service *sweep.Service) {
 
 func (w words) inputFacts(result *analyzer.Result) facts {
 	list := view.CaptureFacts(w.l, result)
+	if signal := leadingRank(result).StepMethod.Signal; signal != "" {
+		list = append(list, view.Figure{Label: w.t("steps.found_from"), Value: w.t("steps.signal." + signal)})
+	}
 	for i := range list {
 		list[i].Value = private(list[i].Value)
 	}

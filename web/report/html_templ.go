@@ -467,11 +467,6 @@ func (t table) onScreen(s section, at reach) (templ.Component, int) {
 		return t.picture, 0
 	}
 	shown, more := t.excerpt(at, true)
-	for j := range shown.Columns {
-		// A column of names takes all spare room, which short ones do not need.
-		isLong := func(row []view.Cell) bool { return len(row[j].Text) > narrowestName }
-		shown.Columns[j].Name = shown.Columns[j].Name && slices.ContainsFunc(shown.Rows, isLong)
-	}
 	if at == complete && t.ranked {
 		shown.ID, shown.Limit, shown.Search = s.id, rankedRows[glance], len(shown.Rows) > rankedRows[document]
 	}

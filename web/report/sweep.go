@@ -105,8 +105,10 @@ func (w words) sweepConclusion(result sweep.Result, curves []runCurve) (headline
 		peak := leader.run.Points[leader.Peak.Value]
 		headline = w.t("report.sweep_peak", "value", spellRate(leader.peak().Value), "rate", profile.Term("sweep_rate."+leader.Rate),
 			"where", strings.Join(slices.DeleteFunc([]string{w.spellLoad(leader.Axis, peak), leader.workload(), leader.labelAmong(result)}, isBlank), w.l.T("word.comma")))
-		if leader.Saturation.Known {
-			lede = strings.TrimSpace(w.say(leader.SaturationNote) + " " + lede)
+		if at := leader.run.Points[leader.Saturation.Value]; leader.StillRising {
+			lede = strings.TrimSpace(w.t("report.sweep_rising") + " " + lede)
+		} else if leader.Saturation.Known {
+			lede = strings.TrimSpace(w.t("report.sweep_saturates", "load", w.spellLoad(leader.Axis, at)) + " " + lede)
 		}
 	}
 	if len(curves) == 1 {

@@ -37,6 +37,7 @@ func (r *Report) addWaterfall(result *compare.Result) {
 		}
 	}
 	at, longest := total.Before, max(total.Before, total.After, 1)
+	first, last := closeTimeCells(total)
 	var rows [][]view.Cell
 	bar := func(from, to profile.Time, paint chart.Paint) view.Cell {
 		return view.Cell{Content: floatingBar(from.Percent(longest), to.Percent(longest), paint)}
@@ -46,7 +47,7 @@ func (r *Report) addWaterfall(result *compare.Result) {
 		rows = append(rows, []view.Cell{label, view.TimeCell(time.Before), view.TimeCell(time.After), timeChangeCell(change, view.Neutral), bar(at, at+change, paint)})
 		at += change
 	}
-	rows = append(rows, []view.Cell{r.wordCell("report.total_before"), exactTimeCell(total.Before), {}, {}, bar(0, at, chart.Muted)})
+	rows = append(rows, []view.Cell{r.wordCell("report.total_before"), first, {}, {}, bar(0, at, chart.Muted)})
 	for _, part := range major {
 		step(r.partCell(part), part.Time, map[bool]chart.Paint{true: chart.Good, false: chart.Bad}[part.Change < 0])
 	}
@@ -57,6 +58,6 @@ func (r *Report) addWaterfall(result *compare.Result) {
 	if len(minor) > 0 {
 		step(r.wordCell("report.everything_else"), rest, chart.Muted)
 	}
-	rows = append(rows, []view.Cell{r.wordCell("report.total_after"), {}, exactTimeCell(total.After), timeChangeCell(total.After-total.Before, toneOf(result.Verdict)), bar(0, at, chart.Muted)})
+	rows = append(rows, []view.Cell{r.wordCell("report.total_after"), {}, last, timeChangeCell(total.After-total.Before, toneOf(result.Verdict)), bar(0, at, chart.Muted)})
 	r.add(r.section("waterfall", glance), rowsTable(rows, r.column("report.part"), r.timeColumn(sideIDs[0]), r.timeColumn(sideIDs[1]), r.timeColumn("report.change"), column{picture: true}))
 }

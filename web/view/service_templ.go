@@ -21,7 +21,7 @@ import (
 func ServiceFigures(l *locale.Locale, service *sweep.Service) (figures []Figure) {
 	add := func(id string, time profile.Optional[profile.Time]) {
 		if time.Known && service.Point.Known {
-			figures = append(figures, Figure{Label: l.T(id), Help: l.T(id + ".help"), Value: strconv.FormatFloat(time.Value.Millis(), 'f', 2, 64) + " ms"})
+			figures = append(figures, Figure{Label: l.T(id), Help: l.T(id + ".help"), Value: spellLatency(time.Value)})
 		}
 	}
 	add("service.decode_step", service.DecodeStep)
@@ -29,6 +29,14 @@ func ServiceFigures(l *locale.Locale, service *sweep.Service) (figures []Figure)
 	add("service.prefill", service.Prefill)
 	add("service.ttft", service.TTFT)
 	return figures
+}
+
+// spellLatency keeps the two decimals with which benchmarks print milliseconds.
+func spellLatency(time profile.Time) string {
+	if time >= profile.Second {
+		return time.String()
+	}
+	return strconv.FormatFloat(time.Millis(), 'f', 2, 64) + " ms"
 }
 
 // Service shows a trace beside its benchmark result, and nothing for nil.
@@ -89,7 +97,7 @@ func Service(service *sweep.Service) templ.Component {
 						var templ_7745c5c3_Var3 string
 						templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(Say(ctx, note))
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/view/service.templ`, Line: 37, Col: 26}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/view/service.templ`, Line: 45, Col: 26}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var3))
 						if templ_7745c5c3_Err != nil {
