@@ -23,7 +23,7 @@ lint-go:
 	golangci-lint run ./...
 
 lint-web: web/node_modules
-	cd web && npx biome ci --error-on-warnings && npx tsc
+	cd web && npx biome ci --colors=off --error-on-warnings && npx tsc
 
 format-web: web/node_modules
 	cd web && npx biome check --write

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
@@ -209,6 +210,25 @@ func TestUnusableDropSaysWhyAndLeavesNothing(t *testing.T) {
 	tab.Drop(".dropzone", notes)
 	assert.Contains(t, tab.Text("[data-importer] [role=alert]"), "notes.txt")
 	assert.Empty(t, s.store.List())
+}
+
+func TestRawCaptureOffersItsCommandToCopy(t *testing.T) {
+	workspace := t.TempDir()
+	require.NoError(t, os.CopyFS(filepath.Join(workspace, "host_1_2_ascend_pt"), fstest.MapFS{
+		"profiler_info_0.json":                 {Data: []byte(`{"config": {}}`)},
+		"FRAMEWORK/torch.op_range":             {Data: []byte{1}},
+		"PROF_000001_2_A/device_0/sample.json": {Data: []byte("{}")},
+	}))
+	tab := newSiteWith(t, workspace, Options{}).tab()
+	tab.Open("")
+	tab.Type("#import-path", "host_1_2_ascend_pt")
+	tab.Press(kb.Enter)
+	command := tab.Text("[role=alert] pre")
+	assert.Contains(t, command, "analyse(")
+	browsertest.Eval[bool](tab, `(navigator.clipboard.writeText = async (text) => { window.copied = text }), true`)
+	tab.Click("[role=alert] [data-copy]")
+	tab.WaitText("[data-copy]", "Copied")
+	assert.Equal(t, command, browsertest.Eval[string](tab, "window.copied"))
 }
 
 func TestUploadShowsProgressAndCanBeCancelled(t *testing.T) {

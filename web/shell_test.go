@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/assert"
@@ -83,6 +84,27 @@ func TestKeyboardSkipsToTheContentAndReadsHelp(t *testing.T) {
 	assert.Contains(t, tab.Text("#tooltip"), "useful work")
 	tab.Press(kb.Escape)
 	assert.Empty(t, tab.Texts("#tooltip"))
+}
+
+func TestWarningsFollowTheUserToOtherPages(t *testing.T) {
+	s := newSite(t)
+	tab := s.tab()
+	tab.Open("datasets/" + s.sample("truncated-host-only") + "/attribution")
+	tab.Hover(".topbar .badge")
+	assert.Contains(t, tab.Text("#tooltip"), "is cut off at byte")
+	tab.Follow(".topbar .badge")
+	assert.Len(t, tab.Texts("[data-warnings] .notice"), 2)
+}
+
+func TestReducedMotionStopsAnimations(t *testing.T) {
+	tab := newSite(t).tab()
+	tab.Open("")
+	const spins = `getComputedStyle(document.querySelector(".loading"), "::before").animationName`
+	assert.Equal(t, "spin", browsertest.Eval[string](tab, spins))
+	browsertest.Call(tab, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
+		Features: []*emulation.MediaFeature{{Name: "prefers-reduced-motion", Value: "reduce"}},
+	})
+	assert.Equal(t, "none", browsertest.Eval[string](tab, spins))
 }
 
 func TestWrongAddressesAreExplained(t *testing.T) {

@@ -44,7 +44,7 @@ var readingOrder = []string{
 var Pages = sync.OnceValue(func() (pages []Page) {
 	// Alignment by attribute, since the content security policy forbids style attributes.
 	tables := extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute))
-	markdown := goldmark.New(goldmark.WithExtensions(tables, extension.CJK), goldmark.WithParserOptions(parser.WithAutoHeadingID()))
+	markdown := goldmark.New(goldmark.WithExtensions(tables), goldmark.WithParserOptions(parser.WithAutoHeadingID()))
 	files, _ := fs.Glob(docs.FS, "*.md") // the pattern is valid
 	for _, file := range files {
 		source, _ := docs.FS.ReadFile(file) // embedded files are always readable

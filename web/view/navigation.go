@@ -15,6 +15,20 @@ var (
 	overviewTabs = []Section{OverviewSection, StepsSection, IdleSection, RanksSection, KernelsSection, MemorySection}
 )
 
+// manualPages names the page of the manual that explains a section.
+var manualPages = map[Section]string{
+	OverviewSection: "metrics", StepsSection: "metrics", IdleSection: "metrics", RanksSection: "metrics",
+	KernelsSection: "kernels", MemorySection: "kernels", AttributionSection: "kernels",
+	TimelineSection: "timeline", ActionsSection: "advice", CompareSection: "comparison",
+}
+
+func (p *Page) manualURL(section Section) string {
+	if p.DatasetID != "" && p.Result == nil {
+		return "manual/sweeps"
+	}
+	return "manual/" + manualPages[section]
+}
+
 func (s Section) name(ctx context.Context) string {
 	return T(ctx, "section."+cmp.Or(string(s), "overview"))
 }

@@ -47,7 +47,8 @@ func (p *Page) phaseTable(l *locale.Locale) Table {
 			example.Content = Evidence(p, phase.Example, "")
 		}
 		table.Rows = append(table.Rows, []Cell{
-			TextCell(l.T("phase." + phase.Phase.String())), {Content: BottleneckBadge(phase.Bottleneck), Tip: l.Say(phase.Reason)},
+			{Text: l.T("phase." + phase.Phase.String()), Paint: chart.Phase(phase.Phase)},
+			{Content: BottleneckBadge(phase.Bottleneck), Tip: l.Say(phase.Reason)},
 			{Content: chart.Bar(chart.Scores(l, phase.Scores.Value))},
 			CountCell(phase.Steps), TimeCell(phase.Median), TimeCell(phase.P99),
 			PercentCell(phase.Time.Wall.Percent(p.Result.Time.Value.Wall)), example,
@@ -92,9 +93,9 @@ func CaptureFacts(l *locale.Locale, result *analyzer.Result) []Figure {
 	for _, rank := range result.Ranks {
 		ids, events, world = append(ids, rank.Rank), events+rank.Slices, max(world, rank.Facts.WorldSize)
 	}
-	ranks := locale.Ranges(ids)
-	if world > len(ids) {
-		ranks = l.T("overview.fact.ranks_of", "ranks", ranks, "world", world)
+	ranks := l.T("overview.fact.ranks_are", "count", len(ids), "ranks", locale.Ranges(ids))
+	if world = max(world, len(ids)+len(result.Cluster.Missing)); world > len(ids) {
+		ranks = l.T("overview.fact.ranks_of", "count", len(ids), "ranks", locale.Ranges(ids), "world", world)
 	}
 	var facts []Figure
 	add := func(name, value string) {

@@ -48,6 +48,9 @@ func (p *Page) stepColumns(l *locale.Locale) stepColumns {
 		stack := chart.Stack{Label: strconv.Itoa(first.Index), Parts: sum.parts(l)}
 		if first == last {
 			stack.Title = l.T("overview.steps.one", "step", first.Index, "phase", profile.Term("phase."+first.Phase.String()), "wall", wall)
+			if first.Phase == profile.PhaseUnknown {
+				stack.Title = l.T("word.step_n", "step", first.Index) + " · " + wall.String()
+			}
 			stack.Faint = !first.Typical()
 		} else {
 			stack.Title = l.T("overview.steps.several", "first", first.Index, "last", last.Index, "wall", wall)

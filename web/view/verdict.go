@@ -57,6 +57,11 @@ func VerdictDetail(l *locale.Locale, result *analyzer.Result) (string, Section) 
 	case breakdown.CopyBound:
 		return l.T("overview.because.copy"), AttributionSection
 	case breakdown.Unknown:
+		if has := result.Ranks[0].Has; has.Kernels {
+			return l.T("overview.still.kernels"), AttributionSection
+		} else if has.Host {
+			return l.T("overview.still.host"), TimelineSection
+		}
 	}
 	return "", OverviewSection
 }

@@ -23,7 +23,17 @@ on("click", "[data-copy]", async (button) => {
   setTimeout(() => button.removeAttribute("data-copied"), 1500);
 });
 
-on("change", "select[data-navigate]", (select) => location.assign(/** @type {HTMLSelectElement} */ (select).value));
+// A switch halfway down a page loads that page again, and should stay under the pointer.
+const keepPlace = () => sessionStorage.setItem("place", JSON.stringify([location.pathname, scrollY]));
+const [lastPath, lastScroll] = JSON.parse(sessionStorage.getItem("place") ?? "[]");
+sessionStorage.removeItem("place");
+if (lastPath === location.pathname) scrollTo(0, lastScroll);
+on("click", ".segmented a, a.chip", keepPlace);
+
+on("change", "select[data-navigate]", (select) => {
+  keepPlace();
+  location.assign(/** @type {HTMLSelectElement} */ (select).value);
+});
 
 on("click", "[data-language]", (button) => {
   location.replace(withParameters({ lang: button.dataset.language ?? "" }));

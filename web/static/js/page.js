@@ -101,11 +101,17 @@ export function send(method, url, body) {
 
 /**
  * Shows an error in the view.Alert within an element, or hides it when given none.
+ * A cause that is text is the command which the message asks the user to run.
  * @param {ParentNode} within
  * @param {unknown} [error]
  */
 export function showAlert(within, error) {
   const alert = find("[data-alert]", HTMLElement, within);
   alert.hidden = !error;
-  find(".notice-text", HTMLElement, alert).textContent = error instanceof Error ? error.message : "";
+  if (!(error instanceof Error)) return;
+  const command = typeof error.cause === "string" ? error.cause : "";
+  find("[data-alert-text]", HTMLElement, alert).textContent = error.message.replace(command, "");
+  find(".code", HTMLElement, alert).hidden = !command;
+  find("pre", HTMLElement, alert).textContent = command;
+  find("[data-copy]", HTMLElement, alert).dataset.copy = command;
 }

@@ -74,10 +74,10 @@ export class Job {
   async #follow(id) {
     const url = `api/datasets/${id}`;
     for (let pause = 20; ; pause = Math.min(pause * 1.5, 200)) {
-      const { state, error, progress } = await (await request(url)).json();
+      const { state, error, reasons, progress } = await (await request(url)).json();
       if (state === "failed" || this.#cancelled.signal.aborted) {
         await request(url, { method: "DELETE" });
-        throw new Error(error);
+        throw new Error(error, { cause: reasons?.[0].args?.command });
       }
       if (state === "ready") return id;
       this.#show(t(`stage.${progress.stage}`), progress.done_bytes, progress.total_bytes);
