@@ -91,6 +91,8 @@ func TestUnrelatedWorkloads(t *testing.T) {
 		{"ascend/alexnet-text-level2", "ascend/torch-mlp-hostbound-910b3-cann91"},
 		{"ascend/torch-mlp-hostbound-910b3-cann91", "ascend/alexnet-text-level2"},
 		{"ascend/llm-longcat-910c", "dcu/torch-bw-vllm-qwen35-27b/4-8K"},
+		{"dcu/torch-k100ai-vllm-hy3-8rank", "ascend/llm-vllm-moe-ep-graph-decode"},
+		{"dcu/torch-k100ai-vllm-hy3-8rank", "dcu/cuda-nccl-metadata"},
 		{"dcu/rocm-resnet-rccl-overlap", "dcu/pair-qwen-mi300x-vs-h100/h100"},
 		{"ascend/llm-qwen35-4b-eager-prefill-decode-910b2/op_statistic_prefill.csv", "ascend/llm-qwen35-4b-eager-prefill-decode-910b2/op_statistic_decode.csv"},
 		{"dcu/hipprof-stats-bw-vllm-qwen35-27b/vllm_decode.hipkernel.csv", "dcu/hipprof-stats-bw-vllm-qwen35-27b/vllm_prefill.hipkernel.csv"},

@@ -13,8 +13,9 @@ import (
 // nearly all. Times are no evidence, because they are what the user set out to change.
 
 const (
-	// keptShare is how much of each side must be kernels with unchanged counts.
-	keptShare = 0.2
+	// keptShare is how much of each side must be kernels with unchanged counts, and
+	// classShare the same for classes.
+	keptShare, classShare = 0.2, 0.4
 	// repeatShare is the same for believing that a run only repeats the other's work.
 	repeatShare = 0.7
 	// countSlack is the factor within which counts agree. Vendors split the same
@@ -70,15 +71,28 @@ func medianRatio(all Pair[uses], figure func(*use) float64) float64 {
 func callsOf(u *use) float64     { return u.calls }
 func timePerCall(u *use) float64 { return u.time / u.calls }
 
+// alikeByClass recognises a model whose kernels all have other names, as after
+// quantisation or on another vendor. Small kernels agree by chance too often, so
+// its matrix products or its attention must be among those that agree.
+func (r *Result) alikeByClass(classes Pair[uses], repeats float64) bool {
+	slack := countSlack
+	if r.ByClass {
+		slack = classSlack
+	}
+	agrees := func(class profile.Class) bool {
+		before, after := classes.Before[class.String()], classes.After[class.String()]
+		return before != nil && after != nil && factor(before.calls*repeats, after.calls) <= slack
+	}
+	hasAttention := both(classes, func(u uses) bool { return u[profile.ClassAttention.String()] != nil })
+	return (agrees(profile.ClassMatmul) && hasAttention.Before == hasAttention.After || agrees(profile.ClassAttention)) && kept(classes, repeats, slack) >= classShare
+}
+
 // unrelated says why the kernels are not those of one workload, if they are not.
 func (r *Result) unrelated(sides Pair[*side], all Pair[uses], repeats float64) profile.Message {
-	byName, byClass := kept(all, repeats, countSlack), kept(both(all, uses.byClass), repeats, countSlack)
-	if r.ByClass {
-		byClass = kept(both(all, uses.byClass), repeats, classSlack)
-	}
+	byName := kept(all, repeats, countSlack)
 	sameHardware := !r.ByClass && sides.Before.first().Facts.Device == sides.After.first().Facts.Device && sides.Before.worldSize() == sides.After.worldSize()
 	switch size := medianRatio(all, timePerCall); {
-	case max(byName, byClass/2) < keptShare:
+	case byName < keptShare && !r.alikeByClass(both(all, uses.byClass), repeats):
 		return profile.Say("not_comparable.kernels", "percent", int(100*byName))
 	case sameHardware && len(all.Before) > 2 && factor(size, 1) > sizeFactor:
 		return profile.Say("not_comparable.sizes", "factor", tenths(factor(size, 1)))
@@ -89,34 +103,36 @@ func (r *Result) unrelated(sides Pair[*side], all Pair[uses], repeats float64) p
 func (r *Result) unrelatedSteps(sides Pair[*side], usages Pair[usage]) profile.Message {
 	all := both(usages, computeKernels)
 	if len(all.Before) == 0 || len(all.After) == 0 || either(sides, func(s *side) bool { return s.result.HasWarning("graph_kernels_missing") }) {
-		r.Notes = append(r.Notes, profile.Say("compare_note.unchecked"))
-		if compute := r.timeOf(breakdown.ComputeBound); either(sides, (*side).lacksKernels) && factor(float64(compute.Before), float64(compute.After)) > 2*sizeFactor {
-			return profile.Say("not_comparable.compute", "before", compute.Before, "after", compute.After)
-		}
-		return profile.Message{}
+		return r.withoutKernels(sides)
 	}
 	reason := r.unrelated(sides, all, 1)
-	if !reason.IsZero() && sides.Before.worldSize() != sides.After.worldSize() {
+	if repeats := medianRatio(all, callsOf); !reason.IsZero() && sides.Before.worldSize() != sides.After.worldSize() && kept(all, repeats, countSlack) >= repeatShare {
 		// Another number of pipeline stages gives each rank another share of the layers.
-		return r.unrelated(sides, all, medianRatio(all, callsOf))
+		return r.unrelated(sides, all, repeats)
 	}
 	return reason
 }
 
-func (r *Result) timeOf(score breakdown.Bottleneck) Pair[profile.Time] {
-	return r.Shares[slices.IndexFunc(r.Shares, func(s Share) bool { return s.Score == score })].Time
+// withoutKernels gives the benefit of the doubt, unless the little that is known
+// speaks against one workload.
+func (r *Result) withoutKernels(sides Pair[*side]) profile.Message {
+	r.Notes = append(r.Notes, profile.Say("compare_note.unchecked"))
+	compute := r.Shares[slices.IndexFunc(r.Shares, func(s Share) bool { return s.Score == breakdown.ComputeBound })].Time
+	switch {
+	case r.ByClass:
+		return profile.Say("not_comparable.vendors")
+	case either(sides, (*side).lacksKernels) && factor(float64(compute.Before), float64(compute.After)) > sizeFactor:
+		return profile.Say("not_comparable.compute", "before", compute.Before, "after", compute.After)
+	}
+	return profile.Message{}
 }
 
 // repeatsOf finds how many times as much of the same work the later capture holds,
 // since statistics do not say how many steps they cover.
 func (r *Result) repeatsOf(sides Pair[*side], usages Pair[usage]) (float64, profile.Message) {
 	all := both(usages, computeKernels)
-	named, slack := all, countSlack
-	if r.ByClass {
-		named, slack = both(all, uses.byClass), classSlack
-	}
-	repeats := medianRatio(named, callsOf)
-	if same := kept(named, repeats, slack); repeats == 1 || same < repeatShare || r.ByClass && factor(repeats, 1) <= slack {
+	repeats := medianRatio(all, callsOf)
+	if r.ByClass || kept(all, repeats, countSlack) < repeatShare {
 		repeats = 1
 	}
 	return repeats, r.unrelated(sides, all, repeats)
