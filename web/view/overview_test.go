@@ -38,6 +38,19 @@ func TestVerdictIsPerTypicalStepWhereThereAreAny(t *testing.T) {
 	assert.Equal(t, "Host 瓶颈：采集到的 1.00 s 中，设备有 996 ms 在等待 Host。", VerdictSentence(locale.Chinese, hostBoundRun(1)))
 }
 
+func TestVerdictSaysWhenItRestsOnLittle(t *testing.T) {
+	run := hostBoundRun(5)
+	assert.Empty(t, steadyVerdict(locale.English, run))
+	for i := 1; i < 5; i++ {
+		step := &run.Ranks[0].Steps[i]
+		step.Time, step.Causes = breakdown.Times{Wall: 100, Compute: 100}, breakdown.CauseTimes{}
+	}
+	assert.Contains(t, steadyVerdict(locale.English, run), "Compute-bound")
+
+	run.Doubts = []profile.Message{profile.Say("doubt.no_host_side")}
+	assert.Equal(t, "Probably host-bound: the device is idle for 996 ms of the 1.00 s captured.", VerdictSentence(locale.English, run))
+}
+
 func TestManyStepsBecomeMeans(t *testing.T) {
 	columns := (&Page{Result: hostBoundRun(100_000)}).stepColumns(locale.English)
 	require.Len(t, columns.stacks, mostStepColumns)

@@ -17,12 +17,14 @@ func VerdictSentence(l *locale.Locale, result *analyzer.Result) string {
 	if result.Bottleneck == breakdown.Unknown {
 		return l.T("overview.verdict.unknown", "reason", result.Reason)
 	}
-	say := func(stake profile.Time, scope profile.Message) string {
-		return l.T("overview.verdict."+string(result.Bottleneck), "stake", stake, "scope", scope)
+	id := "overview.verdict." + string(result.Bottleneck)
+	if slices.ContainsFunc(result.Doubts, func(doubt profile.Message) bool { return doubt.ID() == "doubt.no_host_side" }) {
+		id = "overview.verdict.presumed_host"
 	}
+	say := func(stake profile.Time, scope profile.Message) string { return l.T(id, "stake", stake, "scope", scope) }
 	byStake := slices.SortedStableFunc(slices.Values(result.Phases), func(a, b analyzer.Phase) int { return cmp.Compare(b.AtStake, a.AtStake) })
 	for _, phase := range byStake {
-		typical := typicalSteps(result, phase.Phase)
+		typical := typicalSteps(result, func(of profile.Phase) bool { return of == phase.Phase })
 		verdict := breakdown.Judge(typical.times, typical.causes)
 		if phase.Bottleneck == result.Bottleneck && verdict.Bottleneck == result.Bottleneck {
 			wall := typical.mean(typical.times.Wall - typical.causes[breakdown.CauseNoLoad])
@@ -44,6 +46,9 @@ func VerdictDetail(l *locale.Locale, result *analyzer.Result) (string, Section) 
 	switch result.Bottleneck {
 	case breakdown.HostBound:
 		cause := breakdown.Cause(largest(all.causes[:breakdown.CausePeerWait]))
+		if cause == breakdown.CauseUnknown {
+			break
+		}
 		id := "cause." + cause.String()
 		share := locale.Percent(all.causes[cause].Percent(all.causes.Host()))
 		return l.T("overview.because.host", "share", share, "cause", profile.Term(id), "help", profile.Term(id+".help")), IdleSection
@@ -84,6 +89,16 @@ func communicationDetail(l *locale.Locale, result *analyzer.Result, all stepSum)
 	return l.T("overview.because.late", "detail", detail, "count", len(result.LateRanks), "ranks", locale.Ranges(result.LateRanks))
 }
 
+// steadyVerdict says so when the odd steps decide the verdict, and the typical ones would give another.
+func steadyVerdict(l *locale.Locale, result *analyzer.Result) string {
+	typical := typicalSteps(result, func(profile.Phase) bool { return true })
+	steady := breakdown.Judge(typical.times, typical.causes).Bottleneck
+	if steady == result.Bottleneck || steady == breakdown.Unknown || result.Bottleneck == breakdown.Unknown {
+		return ""
+	}
+	return l.T("overview.steady", "bottleneck", profile.Term("bottleneck."+string(steady)))
+}
+
 func largest(times []profile.Time) int { return slices.Index(times, slices.Max(times)) }
 
 func timedRanks(result *analyzer.Result) []*analyzer.Rank {
@@ -108,10 +123,10 @@ func (s *stepSum) add(step *steps.Step) {
 func (s *stepSum) mean(total profile.Time) profile.Time { return total / profile.Time(s.count) }
 
 // typicalSteps leaves out a rank of one step, which has no average to speak of.
-func typicalSteps(result *analyzer.Result, phase profile.Phase) (sum stepSum) {
+func typicalSteps(result *analyzer.Result, keeps func(profile.Phase) bool) (sum stepSum) {
 	for _, rank := range result.Ranks {
 		for i := range rank.Steps {
-			if step := &rank.Steps[i]; step.Phase == phase && step.Typical() && len(rank.Steps) > 1 {
+			if step := &rank.Steps[i]; keeps(step.Phase) && step.Typical() && len(rank.Steps) > 1 {
 				sum.add(step)
 			}
 		}
