@@ -60,7 +60,7 @@ func (r *reading) readDatabase(in *input) error {
 }
 
 func (e *export) withSheet(scan func(*sheet)) *sheet {
-	s := &sheet{export: e, args: profile.ArgsWriter{Store: e.reading.args}, numbers: map[siteKey]profile.SiteID{}}
+	s := &sheet{export: e, args: profile.ArgsWriter{Store: e.store}, numbers: map[siteKey]profile.SiteID{}}
 	if s.db, s.err = database.Open(e.ctx, e.in.File); s.err == nil {
 		defer s.db.Close()
 		scan(s)

@@ -80,14 +80,14 @@ func (s *sheet) scanPipes(d *deviceTables) {
 			byName[name] = counter
 		}
 	}
-	byID := map[int64]int{}
+	byText := map[int64]int{}
 	for id, text := range s.texts {
 		if counter, wanted := byName[text]; wanted {
-			byID[id] = counter
+			byText[id] = counter
 		}
 	}
 	s.scan("TASK_PMU_INFO", []string{"name", "globalTaskId", "value"}, func(row database.Row) {
-		counter, wanted := byID[row.Int(0)]
+		counter, wanted := byText[row.Int(0)]
 		if !wanted {
 			return
 		}

@@ -77,9 +77,9 @@ func (t *task) symbol(rank *profile.Rank) profile.Symbol {
 		InputTypes: rank.Intern(t.inputTypes), InputFormats: rank.Intern(t.inputFormats),
 		Blocks: t.blocks, Bytes: t.bytes, InGraph: t.inGraph,
 	}
-	switch {
-	case t.opType == "":
-	case t.opType == t.core: // the demo dialect has the type under Name
+	switch t.opType {
+	case "":
+	case t.core: // the demo dialect has the type under Name
 		symbol.Type = symbol.Name
 	default:
 		symbol.Type = rank.Intern(t.opType)

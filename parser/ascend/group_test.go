@@ -70,11 +70,11 @@ func TestFilesAreGroupedIntoRuns(t *testing.T) {
 		found := ascend.Find(sourcetest.Memory(t, test.files))
 		var got []string
 		for _, capture := range found.Captures {
-			line := capture.Label + ":"
+			line := []string{capture.Label + ":"}
 			for _, file := range capture.Files {
-				line += " " + path.Base(file.Path)
+				line = append(line, path.Base(file.Path))
 			}
-			got = append(got, line)
+			got = append(got, strings.Join(line, " "))
 		}
 		assert.Equal(t, test.want, got, name)
 		assert.Empty(t, found.Notes, name)

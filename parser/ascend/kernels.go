@@ -122,7 +122,7 @@ func (r *reading) readKernels(in *input) error { return r.readTaskTable(in, kern
 func (r *reading) readTasks(in *input) error { return r.readTaskTable(in, taskColumns, &r.tasks) }
 
 func (r *reading) readTaskTable(in *input, columns []table.Column, into *tasks) error {
-	parser := taskParser{listed: in.kind == kernelTable, inMicros: startsInMicros(in, columns), args: r.args}
+	parser := taskParser{listed: in.kind == kernelTable, inMicros: startsInMicros(in, columns), args: r.store}
 	// Room that is never written costs nothing, and growing would copy.
 	const shortRow, mostRows = 200, 1 << 24
 	into.calls = slices.Grow(into.calls, int(min(in.Size/shortRow, mostRows)))

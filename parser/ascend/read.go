@@ -17,7 +17,7 @@ import (
 type reading struct {
 	ctx     context.Context
 	run     *run
-	args    profile.ArgsStore
+	store   profile.ArgsStore
 	builder *profile.Builder
 
 	kernels, tasks tasks
@@ -61,7 +61,7 @@ var shifts = [][]kind{
 }
 
 func (r *run) read(ctx context.Context, args profile.ArgsStore) ([]*profile.Rank, error) {
-	all := &reading{ctx: ctx, run: r, args: args, builder: profile.NewBuilder(profile.Ascend, args)}
+	all := &reading{ctx: ctx, run: r, store: args, builder: profile.NewBuilder(profile.Ascend, args)}
 	profile.Each(len(shifts), func(i int) {
 		for _, k := range shifts[i] {
 			for _, in := range r.inputs[k] {

@@ -112,7 +112,8 @@ func TestLevel0LinksThroughFlows(t *testing.T) {
 }
 
 func TestKernelTableCompletesACutTrace(t *testing.T) {
-	rank := readOne(t, tree{"trace_view.json": wholeTrace[:strings.Index(wholeTrace, "hcom_")], "kernel_details.csv": wholeTable})
+	cut, _, _ := strings.Cut(wholeTrace, "hcom_")
+	rank := readOne(t, tree{"trace_view.json": cut, "kernel_details.csv": wholeTable})
 	assert.Equal(t, []string{wholeWork[0], "collective hcom_allReduce__271_0_1 19.999+80"}, work(rank))
 	assert.Equal(t, []string{"truncated", "repaired.from_table"}, ids(rank.Warnings))
 	assert.Equal(t, 9, rank.CompleteEvents)

@@ -23,7 +23,7 @@ type scanned struct {
 func rowsOf(rows *Reader) (found []scanned) {
 	for rows.Next() {
 		took, _ := rows.Time(1)
-		rows.Forgive()
+		_, _ = rows.Forgive()
 		found = append(found, scanned{rows.Text(0), rows.Line(), took})
 	}
 	return found
