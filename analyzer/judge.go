@@ -103,6 +103,9 @@ func (p *pool) verdict(from []*Rank) breakdown.Verdict {
 	if hostBound && anyRank(func(rank *Rank) bool { return hasCode(rank.Warnings, "graph_kernels_missing") }) {
 		return breakdown.NoVerdict(profile.Say("verdict.graph_kernels_missing"))
 	}
+	if hostBound && anyRank(func(rank *Rank) bool { return hasCode(rank.Warnings, "rows_removed") }) {
+		return breakdown.NoVerdict(profile.Say("verdict.rows_removed"))
+	}
 	if hostBound && p.causes[breakdown.CauseUnknown] > verdict.AtStake/2 {
 		verdict.Doubts = append(verdict.Doubts, profile.Say("doubt.no_host_side"))
 	}

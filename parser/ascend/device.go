@@ -71,10 +71,11 @@ func (t *task) kind() profile.Kind {
 }
 
 func (t *task) symbol(rank *profile.Rank) profile.Symbol {
+	intern := func(text string) profile.StringID { return rank.Intern(strings.ToValidUTF8(text, "\uFFFD")) }
 	symbol := profile.Symbol{
-		Name: rank.Intern(t.name), Kind: t.kind(), Core: cores[strings.ToUpper(t.core)],
-		Inputs: rank.Intern(plainShapes(t.inputs)), Outputs: rank.Intern(plainShapes(t.outputs)),
-		InputTypes: rank.Intern(t.inputTypes), InputFormats: rank.Intern(t.inputFormats),
+		Name: intern(t.name), Kind: t.kind(), Core: cores[strings.ToUpper(t.core)],
+		Inputs: intern(plainShapes(t.inputs)), Outputs: intern(plainShapes(t.outputs)),
+		InputTypes: intern(t.inputTypes), InputFormats: intern(t.inputFormats),
 		Blocks: t.blocks, Bytes: t.bytes, InGraph: t.inGraph,
 	}
 	switch t.opType {
@@ -82,7 +83,7 @@ func (t *task) symbol(rank *profile.Rank) profile.Symbol {
 	case t.core: // the demo dialect has the type under Name
 		symbol.Type = symbol.Name
 	default:
-		symbol.Type = rank.Intern(t.opType)
+		symbol.Type = intern(t.opType)
 	}
 	if symbol.Kind == profile.KindCollective {
 		symbol.Group, symbol.Carrier = rank.Intern(groupIn(t.name)), t.scheduled || carriesCollective(t.name)
@@ -97,7 +98,8 @@ func (t *task) lane() profile.Lane {
 	if t.kind() == profile.KindCollective && !t.scheduled && !carriesCollective(t.name) && !isNumber(t.stream) {
 		return collectiveLane(t.device, groupIn(t.name))
 	}
-	return profile.Lane{Kind: profile.LaneStream, Group: hardwareGroup, Name: strings.TrimSpace("Stream " + t.stream), Device: t.device}
+	name := strings.TrimSpace("Stream " + strings.ToValidUTF8(t.stream, "\uFFFD"))
+	return profile.Lane{Kind: profile.LaneStream, Group: hardwareGroup, Name: name, Device: t.device}
 }
 
 func collectiveLane(device int, group string) profile.Lane {

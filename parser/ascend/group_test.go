@@ -108,8 +108,8 @@ func TestUnreadableInputNamesTheNextStep(t *testing.T) {
 		captures    int
 	}{
 		"raw rank":            {raw("w_ascend_pt"), "not_analysed", fmt.Sprintf(analyse, "w_ascend_pt"), 0},
-		"raw ranks":           {raw("run/a_ascend_pt", "run/b_ascend_pt"), "not_analysed", fmt.Sprintf(analyse, "run"), 0},
-		"raw beside analysed": {beside, "not_analysed", fmt.Sprintf(analyse, "run/b_ascend_pt"), 1},
+		"raw ranks":           {raw("run/a_ascend_pt", "run/b_ascend_pt"), "not_analysed", fmt.Sprintf(analyse, "."), 0},
+		"raw beside analysed": {beside, "not_analysed", fmt.Sprintf(analyse, "b_ascend_pt"), 1},
 		"awkward name": {
 			raw("my $(run)"), "not_analysed",
 			`python -c "import sys; from torch_npu.profiler.profiler import analyse; analyse(sys.argv[1])" 'my $(run)'`, 0,

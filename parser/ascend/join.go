@@ -12,11 +12,10 @@ func join(rank *profile.Rank, t *tasks) {
 	if len(t.calls) == 0 {
 		return
 	}
-	j := joiner{rank: rank, calls: t.calls, taken: make([]bool, len(t.calls)), listed: make([]profile.Symbol, len(t.distinct))}
+	j := joiner{rank: rank, calls: t.calls, taken: make([]bool, len(t.calls)), listed: t.symbolsIn(rank)}
 	j.refined = make([]refinement, len(t.distinct))
-	hasRows := map[profile.StringID]bool{}
-	for i := range t.distinct {
-		j.listed[i] = t.distinct[i].symbol(rank)
+	hasRows := make([]bool, rank.Strings.Len())
+	for i := range j.listed {
 		hasRows[j.listed[i].Name] = true
 	}
 	wanted := make([]bool, len(rank.Symbols))
@@ -86,7 +85,10 @@ func (j *joiner) find(id profile.SliceID) int {
 func (j *joiner) apply(id profile.SliceID, c *call) {
 	rank, last := j.rank, &j.refined[c.task]
 	if from := rank.Slices.Symbol[id]; !last.known || last.from != from {
-		*last = refinement{known: true, from: from, to: rank.AddSymbol(refine(rank.Symbols[from], j.listed[c.task]))}
+		*last = refinement{known: true, from: from, to: from}
+		if refined := refine(rank.Symbols[from], j.listed[c.task]); refined != rank.Symbols[from] {
+			last.to = rank.AddSymbol(refined)
+		}
 	}
 	rank.Slices.Symbol[id] = last.to
 	if p := c.pipes; p != noPipes || c.args != 0 {

@@ -26,6 +26,8 @@ const (
 	colInputTypes
 	colInputFormats
 	colOutputs
+	colWait
+	colIteration
 	colCounters
 )
 
@@ -44,6 +46,8 @@ var kernelColumns = append([]table.Column{
 	colInputTypes:   text(table.Want("Input Data Types")),
 	colInputFormats: text(table.Want("Input Formats")),
 	colOutputs:      text(table.Want("Output Shapes")),
+	colWait:         table.Want("Wait Time(us)", "Task Wait Time(us)"),
+	colIteration:    table.Want("Infer ID"),
 }, counterColumns[:]...)
 
 var taskColumns = append([]table.Column{
@@ -56,65 +60,6 @@ var taskColumns = append([]table.Column{
 func text(column table.Column) table.Column {
 	column.Text = true
 	return column
-}
-
-// call is one row of a kernel table.
-type call struct {
-	start, dur profile.Time
-	task       int32
-	args       profile.ArgsID
-	pipes      pipes
-}
-
-// tasks is a table of device tasks, not yet joined to a rank.
-type tasks struct {
-	distinct []task
-	numbers  map[task]int32
-	calls    []call
-	windows  []profile.StepWindow
-	clock    clockSamples
-
-	// These count rows. A rounded row's start has lost digits, and a coarse
-	// row's may have.
-	untimed, rounded, coarse, implausible int
-}
-
-func (t *tasks) number(of task) int32 {
-	number, known := t.numbers[of]
-	if !known {
-		if t.numbers == nil {
-			t.numbers = map[task]int32{}
-		}
-		// The cells share memory with their whole row.
-		for _, cell := range []*string{&of.name, &of.opType, &of.core, &of.inputs, &of.inputTypes, &of.inputFormats, &of.outputs, &of.stream} {
-			*cell = strings.Clone(strings.ToValidUTF8(*cell, "\uFFFD"))
-		}
-		number = int32(len(t.distinct))
-		t.distinct, t.numbers[of] = append(t.distinct, of), number
-	}
-	return number
-}
-
-func (t *tasks) absorb(block *tasks) {
-	numbers := make([]int32, len(block.distinct))
-	for i, of := range block.distinct {
-		numbers[i] = t.number(of)
-	}
-	for i := range block.calls {
-		block.calls[i].task = numbers[block.calls[i].task]
-	}
-	t.calls = append(t.calls, block.calls...)
-	t.windows = append(t.windows, block.windows...)
-	t.clock.absorb(block.clock)
-	t.untimed, t.rounded, t.coarse = t.untimed+block.untimed, t.rounded+block.rounded, t.coarse+block.coarse
-	t.implausible += block.implausible
-}
-
-// lostStarts reports whether a spreadsheet rounded the start times, either to an
-// exponent or to the fifteen digits that it keeps of any number.
-func (t *tasks) lostStarts() bool {
-	const beyondChance = 4
-	return t.rounded > 0 || t.coarse == len(t.calls) && t.coarse >= beyondChance
 }
 
 func (r *reading) readKernels(in *input) error { return r.readTaskTable(in, kernelColumns, &r.kernels) }
@@ -185,6 +130,10 @@ func (p taskParser) parse(rows *table.Reader) *tasks {
 		if step, ok := rows.Int(colStep); ok {
 			block.windows = widen(block.windows, profile.StepWindow{Number: step, Start: start, End: start + dur})
 		}
+		// The demo dialect invents its waits, and an iteration's first row may state none.
+		wait, hasWait := rows.Time(colWait)
+		block.waited = min(block.waited+max(wait, 0), profile.MaxTime)
+		block.silent = block.silent || !hasWait || rows.Has(colIteration) || of.opType != "" && of.opType == of.core
 		read := countersIn(rows)
 		plausible := false
 		c.pipes, plausible = read.pipes(dur)

@@ -75,21 +75,14 @@ func (r *reading) readMemory(in *input) error {
 	type record struct {
 		profile.MemorySample
 		preference int
-		rounded    bool
 	}
-	rounded := false
-	err := collect(r, in, memoryColumns, func(rows *table.Reader) (record, bool) {
-		row := record{preference: preferenceOf(rows.Text(memoryComponent)), rounded: rows.Rounded(memoryTime)}
-		var timed, sized bool
-		row.At, timed = rows.Time(memoryTime)
-		row.Allocated, sized = bytesIn(rows, memoryAllocated)
-		row.Reserved, _ = bytesIn(rows, memoryReserved)
-		return row, timed && sized || row.preference == 0
-	}, func(row record) {
-		rounded = rounded || row.rounded
-		r.memory.addSample(row.preference, row.MemorySample)
-	})
-	return cmp.Or(err, roundedAway(in, rounded))
+	return collectTimed(r, in, memoryColumns, memoryTime, func(rows *table.Reader) (record, bool) {
+		at, timed := rows.Time(memoryTime)
+		allocated, sized := bytesIn(rows, memoryAllocated)
+		reserved, _ := bytesIn(rows, memoryReserved)
+		preference := preferenceOf(rows.Text(memoryComponent))
+		return record{profile.MemorySample{At: at, Allocated: allocated, Reserved: reserved}, preference}, timed && sized || preference == 0
+	}, func(row record) { r.memory.addSample(row.preference, row.MemorySample) })
 }
 
 const (
@@ -110,28 +103,15 @@ func (r *reading) readAllocations(in *input) error {
 	type record struct {
 		profile.Allocation
 		operator string
-		rounded  bool
 	}
-	rounded := false
-	err := collect(r, in, allocationColumns, func(rows *table.Reader) (record, bool) {
-		row := record{operator: rows.Text(allocationName), rounded: rows.Rounded(allocationStart)}
+	return collectTimed(r, in, allocationColumns, allocationStart, func(rows *table.Reader) (record, bool) {
+		row := record{operator: rows.Text(allocationName)}
 		row.Start, _ = rows.Time(allocationStart)
 		row.End, _ = rows.Time(allocationEnd)
 		size, sized := bytesIn(rows, allocationSize)
 		row.Bytes = max(size, -size) // negative when only the release was seen
 		return row, sized
-	}, func(row record) {
-		rounded = rounded || row.rounded
-		r.memory.addAllocation(row.operator, row.Allocation)
-	})
-	return cmp.Or(err, roundedAway(in, rounded))
-}
-
-func roundedAway(in *input, rounded bool) error {
-	if rounded {
-		return profile.Say("rounded_times.memory", "file", in.Path)
-	}
-	return nil
+	}, func(row record) { r.memory.addAllocation(row.operator, row.Allocation) })
 }
 
 // The memory tables count in powers of 1024.

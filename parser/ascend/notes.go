@@ -24,7 +24,8 @@ func notesOnBroken(f *folder) (notes []profile.Message) {
 	return notes
 }
 
-// notesOn says what to do about folders that hold nothing readable.
+// notesOn says what to do about folders that hold nothing readable. Commands are
+// for the folder above, since the path may lead through an archive.
 func notesOn(folders []*folder, othersLoad bool) []profile.Message {
 	var notes []profile.Message
 	var raw []string
@@ -34,11 +35,11 @@ func notesOn(folders []*folder, othersLoad bool) []profile.Message {
 		}
 		switch {
 		case f.has(rawDevice) && strings.HasSuffix(f.path, "_ascend_ms"):
-			notes = append(notes, profile.Say("not_analysed", "folders", f.path, "command", analyseCommand("mindspore.profiler.profiler", f.path)))
+			notes = append(notes, profile.Say("not_analysed", "folders", f.path, "command", analyseCommand("mindspore.profiler.profiler", path.Base(f.path))))
 		case f.has(rawFramework), f.has(rawDevice) && (f.has(infoFile) || frameworkFolder.MatchString(f.path)):
 			raw = append(raw, f.path)
 		case f.has(rawDevice):
-			notes = append(notes, profile.Say("not_analysed.msprof", "folders", f.path, "command", "msprof --export=on --output="+shellWord(f.path)))
+			notes = append(notes, profile.Say("not_analysed.msprof", "folders", f.path, "command", "msprof --export=on --output="+shellWord(path.Base(f.path))))
 		case f.has(legacyTable):
 			notes = append(notes, profile.Say("unsupported.mindspore_legacy", "file", first(legacyTable)))
 		case f.has(clusterSummary):
@@ -60,11 +61,11 @@ func analyseNotes(raw []string, othersLoad bool) []profile.Message {
 		return path.Dir(dir) != path.Dir(raw[0]) || !frameworkFolder.MatchString(dir)
 	})
 	if together {
-		return []profile.Message{profile.Say("not_analysed", "folders", strings.Join(raw, ", "), "command", analyseCommand(module, path.Dir(raw[0])))}
+		return []profile.Message{profile.Say("not_analysed", "folders", strings.Join(raw, ", "), "command", analyseCommand(module, "."))}
 	}
 	var notes []profile.Message
 	for _, dir := range raw {
-		notes = append(notes, profile.Say("not_analysed", "folders", dir, "command", analyseCommand(module, dir)))
+		notes = append(notes, profile.Say("not_analysed", "folders", dir, "command", analyseCommand(module, path.Base(dir))))
 	}
 	return notes
 }

@@ -92,6 +92,7 @@ func TestRealGroupsAndLinksUseGlobalRanks(t *testing.T) {
 
 func TestRealKernelTables(t *testing.T) {
 	longcat := readReal(t, "llm-longcat-910c")[0]
+	assert.Empty(t, longcat.Warnings)
 	byType := workByType(longcat)
 	assert.Equal(t, []int64{145, 5, 280}, []int64{byType["HcomAllReduce"].count, byType["HcomAllGather"].count, byType["FusedInferAttentionScore"].count})
 	assert.InDelta(t, 71.5, timesOf(longcat).Wall.Millis(), 0.05)
@@ -102,6 +103,7 @@ func TestRealKernelTables(t *testing.T) {
 
 	prefill := readReal(t, "llm-prefill-attention-rows")
 	assert.Equal(t, []int{3, 2}, []int{len(prefill[0].Work), len(prefill[1].Work)})
+	assert.Equal(t, []string{"rows_removed"}, ids(prefill[0].Warnings))
 	assert.Contains(t, string(prefill[1].Strings.Data), "2048,32,128;2048,8,128;")
 
 	for i, rank := range readReal(t, "msprof-pair-barrier-910b3") {

@@ -67,6 +67,12 @@ func TestRoundedStartsKeepOnlyDurations(t *testing.T) {
 	}
 }
 
+func TestRemovedRowsAreNotTakenForIdleTime(t *testing.T) {
+	const header, first, second, third = "Name,Start Time(us),Duration(us),Wait Time(us)\n", "a,0,10,0\n", "b,50,40,40\n", "a,91,10,1\n"
+	assert.Empty(t, readOne(t, tree{"k.csv": header + third + first + second}).Warnings)
+	assert.Equal(t, []string{`rows_removed file="k.csv" gaps="81.0 µs" waits="1.00 µs"`}, said(readOne(t, tree{"k.csv": header + first + third}).Warnings))
+}
+
 func TestRepairsOfRowsAreCounted(t *testing.T) {
 	rank := readOne(t, tree{"k.csv": `Name,Start Time(us),Duration(us),Input Shapes,aicore_time(us),aic_mac_ratio,cube_utilization(%)
 sound,10,20,"""4,8;N/A;2""",19,0.5,80
@@ -172,5 +178,5 @@ func TestSideFiles(t *testing.T) {
 func TestRoundedMemoryTimesAreLeftOut(t *testing.T) {
 	rank := readOne(t, tree{"k": twoKernels, "m": strings.ReplaceAll(memoryRows, "7.0\t", "1.73641E+15")})
 	assert.Empty(t, rank.Memory)
-	assert.Equal(t, []string{`rounded_times.memory file="m"`}, said(rank.Warnings))
+	assert.Equal(t, []string{`rounded_times.left_out file="m"`}, said(rank.Warnings))
 }

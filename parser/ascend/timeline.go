@@ -27,6 +27,7 @@ func (r *reading) buildTimeline() *profile.Rank {
 	case !r.run.has(kernelTable):
 	case !r.run.has(traceFile):
 		b.CompleteEvents += addCalls(b, &r.kernels, r.kernels.calls)
+		r.checkWhole()
 	default:
 		r.completeTrace()
 	}
@@ -73,6 +74,24 @@ func (t *tasks) sort() {
 // ones pass it through a float64, which moves in steps of 250 ns.
 const sameStart = 500 * profile.Nanosecond
 
+// checkWhole notices a table from which rows were removed, as by a spreadsheet's
+// filter. Its gaps would pass for idle time, but each row states the true gap before it.
+func (r *reading) checkWhole() {
+	t, files := &r.kernels, r.run.inputs[kernelTable]
+	if len(t.calls) == 0 || t.silent || len(files) > 1 {
+		return
+	}
+	var idle profile.Time
+	first, end := t.calls[0].start, t.calls[0].start
+	for _, c := range t.calls {
+		idle, end = idle+max(c.start-end, 0), max(end, c.start+c.dur)
+	}
+	const shareOfWall = 10
+	if idle-t.waited > (end-first)/shareOfWall {
+		r.warn(files[0], "rows_removed", "gaps", idle, "waits", t.waited)
+	}
+}
+
 // completeTrace adds the table's rows that the trace lacks, unless the two have
 // so little in common that they must be of different runs.
 func (r *reading) completeTrace() {
@@ -115,9 +134,10 @@ func distance(a, b profile.Time) profile.Time { return max(a-b, b-a) }
 // addCalls makes slices of some of a table's calls, and counts them.
 func addCalls(b *profile.Builder, t *tasks, calls []call) int {
 	sites := make([]profile.Optional[profile.SiteID], len(t.distinct))
+	symbols := t.symbolsIn(b.Rank)
 	for _, c := range calls {
-		if of := &t.distinct[c.task]; !sites[c.task].Known {
-			sites[c.task] = profile.Some(b.Site(of.lane(), of.symbol(b.Rank)))
+		if !sites[c.task].Known {
+			sites[c.task] = profile.Some(b.Site(t.distinct[c.task].lane(), symbols[c.task]))
 		}
 		b.Add(profile.Row{Start: c.start, Dur: c.dur, Site: sites[c.task].Value, Args: c.args})
 	}

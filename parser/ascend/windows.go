@@ -91,11 +91,11 @@ var iterationColumns = []table.Column{
 }
 
 func (r *reading) readIterations(in *input) error {
-	err := collect(r, in, iterationColumns, func(rows *table.Reader) (profile.StepWindow, bool) {
+	err := collectTimed(r, in, iterationColumns, iterationEnd, func(rows *table.Reader) (profile.StepWindow, bool) {
 		number, hasNumber := rows.Int(iterationNumber)
 		end, hasEnd := rows.Time(iterationEnd)
 		length, hasLength := rows.Time(iterationLength)
-		return profile.StepWindow{Number: number, Start: end - length, End: end}, hasNumber && hasEnd && hasLength && !rows.Rounded(iterationEnd)
+		return profile.StepWindow{Number: number, Start: end - length, End: end}, hasNumber && hasEnd && hasLength
 	}, func(window profile.StepWindow) { r.iterations = append(r.iterations, window) })
 	slices.SortStableFunc(r.iterations, func(a, b profile.StepWindow) int { return cmp.Compare(a.Start, b.Start) })
 	return err
