@@ -84,7 +84,13 @@ func (r *Result) alikeByClass(classes Pair[uses], repeats float64) bool {
 		return before != nil && after != nil && factor(before.calls*repeats, after.calls) <= slack
 	}
 	hasAttention := both(classes, func(u uses) bool { return u[profile.ClassAttention.String()] != nil })
-	return (agrees(profile.ClassMatmul) && hasAttention.Before == hasAttention.After || agrees(profile.ClassAttention)) && kept(classes, repeats, slack) >= classShare
+	matmul, attention := agrees(profile.ClassMatmul), agrees(profile.ClassAttention)
+	anchored := matmul && hasAttention.Before == hasAttention.After || attention
+	if r.ByClass && r.Basis != BySteps {
+		// Totals over an unknown number of steps agree by chance more easily still.
+		anchored = matmul && (attention || hasAttention == Pair[bool]{})
+	}
+	return anchored && kept(classes, repeats, slack) >= classShare
 }
 
 // unrelated says why the kernels are not those of one workload, if they are not.
