@@ -157,7 +157,7 @@ func (s *sheet) scanSurroundings() {
 			s.memory.addSample(preferenceOf(s.text(row, 0)), profile.MemorySample{At: row.Time(1), Allocated: row.Int(2), Reserved: row.Int(3)})
 		})
 	s.scan("OP_MEMORY", []string{"name", "size", "allocationTime|allocation_time", "releaseTime|release_time"}, func(row database.Row) {
-		s.memory.addAllocation(s.text(row, 0), profile.Allocation{Bytes: max(row.Int(1), -row.Int(1)), Start: row.Time(2), End: row.Time(3)})
+		s.memory.addAllocation(s.text(row, 0), profile.Allocation{Bytes: row.Int(1), Start: row.Time(2), End: row.Time(3)})
 	})
 	s.scanCounters()
 }

@@ -41,6 +41,7 @@ func (m *memory) addSample(preference int, sample profile.MemorySample) {
 }
 
 func (m *memory) addAllocation(operator string, allocation profile.Allocation) {
+	allocation.Bytes = max(allocation.Bytes, -allocation.Bytes) // negative when only the release was seen
 	allocation.Operator = m.names.Intern(strings.ToValidUTF8(operator, "\uFFFD"))
 	m.allocations = append(m.allocations, allocation)
 }
@@ -99,19 +100,22 @@ var allocationColumns = []table.Column{
 	allocationEnd:   table.Want("Release Time(us)"),
 }
 
+type namedAllocation struct {
+	profile.Allocation
+	operator string
+}
+
+func allocationIn(rows *table.Reader) (row namedAllocation, sized bool) {
+	row.operator = rows.Text(allocationName)
+	row.Start, _ = rows.Time(allocationStart)
+	row.End, _ = rows.Time(allocationEnd)
+	row.Bytes, sized = bytesIn(rows, allocationSize)
+	return row, sized
+}
+
 func (r *reading) readAllocations(in *input) error {
-	type record struct {
-		profile.Allocation
-		operator string
-	}
-	return collectTimed(r, in, allocationColumns, allocationStart, func(rows *table.Reader) (record, bool) {
-		row := record{operator: rows.Text(allocationName)}
-		row.Start, _ = rows.Time(allocationStart)
-		row.End, _ = rows.Time(allocationEnd)
-		size, sized := bytesIn(rows, allocationSize)
-		row.Bytes = max(size, -size) // negative when only the release was seen
-		return row, sized
-	}, func(row record) { r.memory.addAllocation(row.operator, row.Allocation) })
+	return collectTimed(r, in, allocationColumns, allocationStart, allocationIn,
+		func(row namedAllocation) { r.memory.addAllocation(row.operator, row.Allocation) })
 }
 
 // The memory tables count in powers of 1024.
