@@ -61,7 +61,7 @@ func (b *bench) timeline(s *server, id string) {
 		browsertest.Eval[float64](tab, fmt.Sprintf(sharpAfter, "0", ""))
 		end := browsertest.Eval[float64](tab, `Number(document.querySelector(".timeline").dataset.to)`)
 		var times []float64
-		for _, key := range strings.Split(strings.Repeat("wwwddd", 11)+strings.Repeat("sssaaa", 11), "") {
+		for key := range strings.SplitSeq(strings.Repeat("wwwddd", 11)+strings.Repeat("sssaaa", 11), "") {
 			press := fmt.Sprintf(pressKey, key, "Key"+strings.ToUpper(key))
 			times = append(times, browsertest.Eval[float64](tab, fmt.Sprintf(sharpAfter, "performance.now()", press)))
 		}

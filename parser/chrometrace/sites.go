@@ -40,7 +40,8 @@ const (
 )
 
 func (c *siteCache) find(phase byte, e *Event, series []byte) *siteEntry {
-	key := append(c.key[:0], phase)
+	key := c.key[:0]
+	key = append(key, phase)
 	for _, length := range [keyFields]int{len(e.Pid), len(e.Tid), len(e.Category), len(e.Name), len(e.Qualifier)} {
 		key = binary.LittleEndian.AppendUint32(key, uint32(length))
 	}

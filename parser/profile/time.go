@@ -100,11 +100,12 @@ func ParseTime[T ~string | ~[]byte](text T, unit Time) (Time, bool) {
 	for ; at < len(text); at++ {
 		if text[at]-'0' <= 9 {
 			digits++
-		} else if text[at] == '.' && point < 0 {
-			point = digits
-		} else {
+			continue
+		}
+		if text[at] != '.' || point >= 0 {
 			break
 		}
+		point = digits
 	}
 	if digits == 0 {
 		return 0, false
