@@ -42,10 +42,10 @@ func formTeams(members []Member, wholeJob bool) (teams []*team) {
 		channels, lists := seriesOf(m, member)
 		for i, own := range lists {
 			on := channels[i]
-			joined := slices.ContainsFunc(byChannel[on], func(t *team) bool { return t.admit(own, on.group != "" && !on.pointToPoint) })
-			if !joined {
+			if !slices.ContainsFunc(byChannel[on], func(t *team) bool { return t.admit(own, on.group != "" && !on.pointToPoint) }) {
 				founded := &team{series: []series{own}, paired: [][]int32{inOrder(len(own.calls))}, pointToPoint: on.pointToPoint}
-				byChannel[on], teams = append(byChannel[on], founded), append(teams, founded)
+				// Neighbouring ranks mostly share a group, so the newest team is tried first.
+				byChannel[on], teams = slices.Insert(byChannel[on], 0, founded), append(teams, founded)
 			}
 		}
 	}

@@ -30,6 +30,8 @@ func Compare(members []Member) Result {
 		}
 		result.Warnings = append(result.Warnings,
 			profile.Say(id, "missing", spellRanks(result.Missing), "found", len(members), "world", len(members)+len(result.Missing)))
+	} else if !stated && result.WaitingForMissing > result.Transfer.Value {
+		result.Warnings = append(result.Warnings, profile.Say("missing_ranks.implied"))
 	}
 	return result
 }

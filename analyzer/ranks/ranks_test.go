@@ -179,6 +179,7 @@ func TestRealRanksWaitForThoseNotCaptured(t *testing.T) {
 	for _, name := range []string{"text-level0", "text-level2", "db-level0", "db-level1"} {
 		result, _ := examined.Real(t, "ascend/alexnet-"+name)
 		cluster := result.Cluster
+		assert.True(t, result.HasWarning("missing_ranks"), name)
 		assert.Empty(t, result.LateRanks, name)
 		assert.Greater(t, cluster.WaitingForMissing.Percent(cluster.Waiting.Value+cluster.Transfer.Value), 70.0, name)
 	}

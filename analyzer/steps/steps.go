@@ -15,7 +15,7 @@ func Find(rank *profile.Rank, cover *breakdown.Cover, options Options) ([]Step, 
 		all    []Step
 		method Method
 	)
-	training := slices.ContainsFunc(rank.Symbols, func(s profile.Symbol) bool { return s.Role == profile.RoleTraining })
+	training := isTraining(rank)
 	if len(rank.Work) == 0 {
 		all, method = fromVendorTable(rank)
 	} else {
@@ -36,6 +36,12 @@ func Find(rank *profile.Rank, cover *breakdown.Cover, options Options) ([]Step, 
 	override(all, options, &method)
 	flag(all)
 	return all, method
+}
+
+// isTraining lets a batch of requests outweigh a name that sounds like a backward pass.
+func isTraining(rank *profile.Rank) bool {
+	return slices.ContainsFunc(rank.Symbols, func(s profile.Symbol) bool { return s.Role == profile.RoleTraining }) &&
+		!slices.ContainsFunc(rank.Symbols, func(s profile.Symbol) bool { return s.Requests > 0 })
 }
 
 // cut is where a step begins in a rank's Work. The first cut is at zero.

@@ -58,6 +58,20 @@ func TestEverySignalGivesTheTrueSteps(t *testing.T) {
 	}
 }
 
+func TestOneProfilerStepAroundAWholeRunIsCutIntoPasses(t *testing.T) {
+	path, _ := fixtures.Capture(t, serving(fixtures.Ascend))
+	_, ranks := examined.Read(t, path, analyzer.Options{})
+	rank := ranks[0]
+	for i := range rank.Symbols {
+		if rank.Text(rank.Symbols[i].Name) != "ProfilerStep#1" {
+			rank.Symbols[i].Marker = profile.MarkerNone
+		}
+	}
+	all, method := find(rank)
+	assert.Equal(t, steps.ByRepetition, method.Signal)
+	assert.Len(t, all, 14)
+}
+
 func TestAStageThatNeverSamplesStillHasSteps(t *testing.T) {
 	examined.Vary(t, fixtures.Pipeline, func(t *testing.T, s fixtures.Scenario) {
 		s.Markers, s.Written = fixtures.NoMarkers, []int{0}

@@ -40,7 +40,7 @@ func labelPhase(rank *profile.Rank, symbol *profile.Symbol) {
 		return
 	}
 	name := rank.Text(symbol.Type)
-	if role := kernelRoles.find(name); symbol.Role == profile.RoleNone &&
+	if role := kernelRoles.find(rank.Text(symbol.Short)); symbol.Role == profile.RoleNone &&
 		(role == profile.RoleTraining || symbol.Class == profile.ClassSampling) {
 		symbol.Role = role
 	}

@@ -43,7 +43,7 @@ func (h Heat) axes() (x, y Axis) {
 
 // shade stays light enough for text to be read on it.
 func (h Heat) shade(value float64) string {
-	const palest, darkest = 0.08, 0.8
+	const palest, darkest = 0.06, 0.6
 	share := 0.5
 	if h.High > h.Low {
 		share = min(max((value-h.Low)/(h.High-h.Low), 0), 1)

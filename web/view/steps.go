@@ -54,10 +54,10 @@ func stepFigures(ctx context.Context, rank *analyzer.Rank) []Figure {
 	}
 	var warmups, outliers int
 	for i := range rank.Steps {
-		switch step := &rank.Steps[i]; {
-		case step.Warmup:
+		if rank.Steps[i].Warmup {
 			warmups++
-		case step.Outlier:
+		}
+		if rank.Steps[i].Outlier {
 			outliers++
 		}
 	}
