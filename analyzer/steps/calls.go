@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"slices"
 	"sort"
 
 	"stepscope/parser/profile"
@@ -62,7 +63,7 @@ func countCalls(rank *profile.Rank, all []Step) {
 
 // orderHostStarts gives a host time to the steps without a launch, and keeps all in order.
 func orderHostStarts(all []Step) {
-	for i := len(all) - 1; i >= 0; i-- {
+	for i := range slices.Backward(all) {
 		step := &all[i]
 		if step.HostStart == 0 {
 			step.HostStart = step.Start
