@@ -14,6 +14,7 @@ import (
 // It takes over its arguments. Ranks come out ordered by number, and order tells
 // which of the examined each one was. notes are warnings about the input as a whole.
 func Combine(examined []Examined, notes []profile.Message, options Options) (analysis *Analysis, order []int) {
+	notes = append(notes, separateRuns(examined)...)
 	numberRanks(examined)
 	for i := range examined {
 		order = append(order, i)

@@ -1,6 +1,7 @@
 package analyzer
 
 import (
+	"cmp"
 	"slices"
 
 	"stepscope/parser/profile"
@@ -31,4 +32,25 @@ func (r *Result) gatherWarnings(notes []profile.Message) {
 	if slices.ContainsFunc(r.Ranks, func(rank *Rank) bool { return rank.Vendor != r.Vendor }) {
 		r.Warnings = append(r.Warnings, profile.Say("mixed_vendors"))
 	}
+}
+
+// separateRuns warns of captures that have no rank number and never ran at the
+// same time, as when a folder holds a "before" and an "after".
+func separateRuns(examined []Examined) []profile.Message {
+	var unnumbered []*Rank
+	for _, one := range examined {
+		if one.Rank.Rank < 0 {
+			unnumbered = append(unnumbered, one.Rank)
+		}
+	}
+	slices.SortFunc(unnumbered, func(a, b *Rank) int { return cmp.Compare(a.Origin, b.Origin) })
+	for i := 1; i < len(unnumbered); i++ {
+		if unnumbered[i].Origin < unnumbered[i-1].End {
+			return nil
+		}
+	}
+	if len(unnumbered) < 2 {
+		return nil
+	}
+	return []profile.Message{profile.Say("separate_runs", "count", len(unnumbered))}
 }

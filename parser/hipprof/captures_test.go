@@ -74,7 +74,7 @@ func TestRealStatisticsGiveTheirKnownTotals(t *testing.T) {
 	}
 	ranks, said := readReal(t, "hipprof-stats-bw-vllm-qwen35-27b")
 	assert.Len(t, ranks, 3)
-	assert.Equal(t, []string{"hipprof.several_runs"}, said)
+	assert.Empty(t, said)
 	assert.Equal(t, "64/439844678", totalsOf(profile.KindRuntime, ranks[0])["hipGraphLaunch"])
 }
 

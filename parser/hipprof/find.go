@@ -94,9 +94,6 @@ func Find(files []*source.File) source.Found {
 	if len(leftOut) > 0 {
 		found.Notes = append(found.Notes, profile.Say("hipprof.statistics_left_out", "files", strings.Join(leftOut, ", ")))
 	}
-	if len(runs) > 1 {
-		found.Notes = append(found.Notes, profile.Say("hipprof.several_runs", "count", len(runs)))
-	}
 	found.Captures = append(found.Captures, s.refused...)
 	if len(found.Captures) == 0 && len(s.lastResort) > 0 {
 		found.Notes = append(found.Notes, s.lastResort[0])
