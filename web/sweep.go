@@ -23,7 +23,7 @@ import (
 func (s *Server) sweepRoutes(r chi.Router) {
 	r.Get("/datasets/{id}/sweep", s.withSweep(func(c *call, result sweep.Result) error {
 		described, page := report.Sweep(c.Page.DatasetName, result, c.Locale), c.reportPage(view.DatasetReport(c.Page))
-		page.Instead = map[string]templ.Component{report.SweepRuns: view.RunLabels(c.Page, result.Runs)}
+		page.Instead = map[string]templ.Component{report.SweepRuns: view.RunLabels(c.Page, result.Runs), report.SweepLimits: templ.NopComponent}
 		return c.render(view.SweepPage(c.Page, result, described.Headline, described.Lede, described.Body(page)))
 	}))
 	r.Get("/api/datasets/{id}/sweep", s.withSweep(func(c *call, result sweep.Result) error { return c.json(result) }))

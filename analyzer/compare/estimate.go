@@ -85,7 +85,7 @@ func (m match) pairedSpread(change float64) spread {
 	var squares, total float64
 	for _, group := range m.groups {
 		before, after := float64(group.Before.meanTime()), float64(group.After.meanTime())
-		squares += math.Pow(group.Before.size()*(after-before*(1+change/100)), 2)
+		squares += square(group.Before.size() * (after - before*(1+change/100)))
 		total += group.Before.size() * after
 	}
 	pairs := float64(len(m.groups))
@@ -126,14 +126,16 @@ func (w weighted) spread() spread {
 	for i, s := range w.samples {
 		center := max(float64(s.meanTime()), 1)
 		for _, step := range s.steps {
-			squares += math.Pow(float64(loaded(step))/center-1, 2) / float64(s.ranks)
+			squares += square(float64(loaded(step))/center-1) / float64(s.ranks)
 		}
 		freedom += max(s.size()-1, 0)
 		mean += w.weights[i] * center
-		leverage += math.Pow(w.weights[i]*center, 2) / max(s.size(), 1)
+		leverage += square(w.weights[i]*center) / max(s.size(), 1)
 	}
 	return spread{squares / max(freedom, 1) * leverage / (mean * mean), freedom}
 }
+
+func square(value float64) float64 { return value * value }
 
 // plus is the spread of the ratio of two means, with Welch's degrees of freedom.
 func (s spread) plus(other spread) spread {

@@ -14,7 +14,7 @@ import (
 // sketch to a few tens of kilobytes, whatever the capture.
 const (
 	Columns     = 800
-	hostLanes   = 3
+	hostLanes   = 4
 	deviceLanes = 5
 	// Shades is the number of degrees of Mark.Busy.
 	Shades = 4

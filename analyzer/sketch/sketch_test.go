@@ -40,6 +40,6 @@ func TestManyLanesGiveASmallSketch(t *testing.T) {
 	s := fixtures.Healthy(fixtures.DCU)
 	s.Streams = 40
 	step, _ := sketchOf(t, s)
-	assert.LessOrEqual(t, len(step.Lanes), 8)
+	assert.LessOrEqual(t, len(step.Lanes), 9)
 	assert.Greater(t, len(step.Lanes), 5)
 }

@@ -24,9 +24,9 @@ type runCurve struct {
 
 func (c runCurve) workload() string {
 	if c.Fixed != "" {
-		return private(c.Workload.String()) + " @ " + c.Fixed
+		return private(c.String()) + " @ " + c.Fixed
 	}
-	return private(c.Workload.String())
+	return private(c.String())
 }
 
 // curvesOf labels each run by what tells it from the others.
@@ -45,6 +45,7 @@ func Sweep(name string, result sweep.Result, l *locale.Locale) *Report {
 	curves := curvesOf(result, "")
 	r.Title = r.t("report.title.sweep", "name", name)
 	r.Headline, r.Lede = r.sweepConclusion(result, curves)
+	r.add(section{id: SweepLimits}, r.spellLimits(result.Limits))
 	r.add(r.section("warnings", glance), r.notes(view.Warn, result.Warnings...))
 	r.addCurves(curves, result)
 	oddities := notes{tone: view.Warn}
@@ -73,8 +74,27 @@ func Sweep(name string, result sweep.Result, l *locale.Locale) *Report {
 	return r
 }
 
-// SweepRuns is the section that a page replaces with a form for the labels.
-const SweepRuns = "runs"
+// These sections give way to forms on a page.
+const (
+	SweepRuns   = "runs"
+	SweepLimits = "limits"
+)
+
+func (w words) spellLimits(limits sweep.Limits) paragraph {
+	var bounds []string
+	for i, limit := range []float64{limits.TTFT, limits.TPOT} {
+		if limit > 0 {
+			bounds = append(bounds, []string{"TTFT", "TPOT"}[i]+" ≤ "+humanize.Commaf(limit)+" ms")
+		}
+	}
+	switch {
+	case limits.IsZero():
+		return ""
+	case limits.P99:
+		return paragraph(w.t("report.limits.p99", "bounds", w.l.List(bounds)))
+	}
+	return paragraph(w.t("report.limits.mean", "bounds", w.l.List(bounds)))
+}
 
 func (n notes) atMost(w words, most int) notes {
 	if len(n.items) > most {

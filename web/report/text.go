@@ -162,7 +162,7 @@ func (w textWriter) grid(t view.Table) {
 	}
 	widths := w.widths(t.Columns, rows)
 	for i, row := range rows {
-		line := ""
+		var line strings.Builder
 		for j, cell := range row {
 			text, style := cell.Text, toneStyles[cell.Tone]
 			if t.Columns[j].Name {
@@ -172,16 +172,16 @@ func (w textWriter) grid(t view.Table) {
 				style = faint
 			}
 			if padding := strings.Repeat(" ", widths[j]-uniseg.StringWidth(text)); t.Columns[j].Numeric {
-				line += indent + padding + w.styled(text, style)
+				line.WriteString(indent + padding + w.styled(text, style))
 			} else {
-				line += indent + w.styled(text, style) + padding
+				line.WriteString(indent + w.styled(text, style) + padding)
 			}
 		}
 		// Block characters are double width in some terminals, so they come last.
 		if at := slices.IndexFunc(row, isMeter); at >= 0 {
-			line += indent + meter(row[at].Value.Value)
+			line.WriteString(indent + meter(row[at].Value.Value))
 		}
-		w.line(line)
+		w.line(line.String())
 	}
 }
 
