@@ -11,7 +11,8 @@ import (
 
 const (
 	// dispatchGap is the longest gap that a device leaves between queued kernels.
-	dispatchGap = 30 * profile.Microsecond
+	dispatchGap    = 30 * profile.Microsecond
+	quickestLaunch = 3 * profile.Microsecond
 	// mostPercent is the share of a gap from which a host activity is its cause.
 	mostPercent = 40
 )
@@ -142,7 +143,9 @@ func (e *explainer) wasQueued(gap *Gap, previous profile.SliceID, opensStep bool
 	call, short := s.Caller[gap.Next], gap.Length() <= dispatchGap
 	if call == profile.NoSlice {
 		inGraph := e.rank.SymbolOf(gap.Next).InGraph && e.rank.SymbolOf(previous).InGraph
-		return inGraph && short && !opensStep || gap.End <= e.host.firstLinked
+		// Without a link, only a gap too short for any launch call can be told from the host's doing.
+		tiny := e.host.main != nil && gap.Length() <= quickestLaunch
+		return (inGraph && short || tiny) && !opensStep || gap.End <= e.host.firstLinked
 	}
 	ready := s.End(call) + e.lag
 	if late := gap.End - ready; ready <= gap.Start || late > max(ready-gap.Start, 10*dispatchGap) {

@@ -140,6 +140,16 @@ func TestThinnedGraphsOfARealRunAreNoticed(t *testing.T) {
 	}
 }
 
+func TestWithoutLinksDispatchGapsAreStillNotTheHosts(t *testing.T) {
+	path, truth := fixtures.Capture(t, fixtures.Healthy(fixtures.Ascend))
+	_, ranks := examined.Read(t, path, analyzer.Options{})
+	for _, work := range ranks[0].Work {
+		ranks[0].Slices.Caller[work] = profile.NoSlice
+	}
+	analysis, _ := analyzer.Combine([]analyzer.Examined{analyzer.Examine(ranks[0], analyzer.Options{})}, nil, analyzer.Options{})
+	assertCauses(t, analysis.Result, truth)
+}
+
 func TestCausesAddUpOnEveryRealCapture(t *testing.T) {
 	folders, err := filepath.Glob(filepath.Join(filepath.Dir(captures.Path(t, "dcu")), "[ad]*", "*-*"))
 	require.NoError(t, err)
