@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -143,10 +142,8 @@ func (e *exporter) writeRank(ctx context.Context, found *findings, position int)
 		// Unlike a store's files, these get the permissions that the user's mask gives.
 		file, err := os.Create(e.staged(e.Tables[i], position))
 		if err == nil {
-			err = fill(file, func(out io.Writer) (err error) {
-				rows[i], err = rank.Write(ctx, e.Tables[i], out)
-				return err
-			})
+			rows[i], err = rank.Write(ctx, e.Tables[i], file)
+			err = cmp.Or(err, file.Sync(), file.Close())
 		}
 		errs[i] = err
 	})

@@ -178,14 +178,26 @@ func TestADamagedFileIsRebuiltOrNamedAndHarmsNoOtherDataset(t *testing.T) {
 }
 
 func TestDamageIsNoticedWithoutARestart(t *testing.T) {
-	s := openStore(t, Config{})
-	id := importSample(t, s, "quickstart")
-	damage(t, names(t, s.datasets(), id, "events-*")[0], func(content []byte) []byte {
-		content[100] ^= 1
-		return content
-	})
-	_, err := open(t, s, id).Rank(0)
-	assert.Equal(t, "damaged_dataset", idOf(err))
+	if runtime.GOOS == "windows" {
+		t.Skip("a mapped file cannot be cut short here")
+	}
+	for _, change := range []func([]byte) []byte{
+		func(content []byte) []byte { return content[:100] },
+		func(content []byte) []byte {
+			content[100] ^= 1
+			return content
+		},
+	} {
+		s := openStore(t, Config{})
+		id := importSample(t, s, "quickstart")
+		_, err := readWhole(open(t, s, id))
+		require.NoError(t, err)
+		events := names(t, s.datasets(), id, "events-*")[0]
+		damage(t, events, change)
+		require.NoError(t, os.Chtimes(events, time.Time{}, time.Now().Add(time.Second))) // clocks are coarse
+		_, err = readWhole(open(t, s, id))
+		assert.Equal(t, "damaged_dataset", idOf(err))
+	}
 }
 
 func TestANewerFormatIsRefusedByNameAndLeftAlone(t *testing.T) {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"hash/fnv"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -120,7 +119,7 @@ func (f folder) withArgs(capture int, read func(profile.ArgsStore) error) error 
 	blocksPath, indexPath := f.args(capture)
 	var blocks []argsBlock
 	var readErr error
-	err := writeFile(blocksPath, func(out io.Writer) (err error) {
+	err := writeFile(blocksPath, func(out *os.File) (err error) {
 		args := newArgsWriter(out)
 		if readErr = read(args); readErr != nil {
 			return readErr
@@ -135,11 +134,14 @@ func (f folder) withArgs(capture int, read func(profile.ArgsStore) error) error 
 }
 
 func (f folder) keepRank(at rankRef, rank *profile.Rank) error {
-	// Writing mostly waits for the disk, so it does not take a core's turn.
-	written := make(chan error, 1)
-	go func() { written <- writeColumns(f.events(at), rank) }()
+	// This mostly waits for the disk, so it does not take a core's turn.
+	durable := make(chan error, 1)
+	go func() {
+		blocks, index := f.args(at.Capture)
+		durable <- cmp.Or(writeColumns(f.events(at), rank), syncFiles(f.events(at), blocks, index))
+	}()
 	err := writeColumns(f.index(at), timeline.Build(rank))
-	return cmp.Or(<-written, err)
+	return cmp.Or(<-durable, err)
 }
 
 func (f folder) keepAnalysis(analysis *analyzer.Analysis, order []int, options analyzer.Options) error {
@@ -150,13 +152,13 @@ func (f folder) keepAnalysis(analysis *analyzer.Analysis, order []int, options a
 	return writeColumns(result, &storedResult{analysis.Result, order})
 }
 
-// writeFile makes a file appear whole and durable, or not at all.
-func writeFile(path string, write func(io.Writer) error) error {
+// writeFile makes a file appear whole or not at all.
+func writeFile(path string, write func(*os.File) error) error {
 	file, err := os.CreateTemp(filepath.Dir(path), "*"+partSuffix)
 	if err != nil {
 		return writeFailed(err)
 	}
-	if err = fill(file, write); err == nil {
+	if err = cmp.Or(write(file), file.Close()); err == nil {
 		err = os.Rename(file.Name(), path)
 	}
 	if err != nil {
@@ -165,21 +167,28 @@ func writeFile(path string, write func(io.Writer) error) error {
 	return writeFailed(err)
 }
 
-// fill writes a new file through to the disk, and closes it.
-func fill(file *os.File, write func(io.Writer) error) error {
-	err := write(file)
-	if err == nil {
-		err = file.Sync()
-	}
-	return cmp.Or(err, file.Close())
-}
-
+// writeColumns does not wait for the disk. A cache need not: if the power fails,
+// so does its checksum, and it is built again. Other files get syncFiles.
 func writeColumns[T any](path string, value *T) error {
-	return writeFile(path, func(out io.Writer) error { return columns.Write(out, value) })
+	return writeFile(path, func(file *os.File) error { return columns.Write(file, value) })
 }
 
 func writeJSON(path string, value any) error {
-	return writeFile(path, func(out io.Writer) error { return json.NewEncoder(out).Encode(value) })
+	return writeFile(path, func(file *os.File) error { return cmp.Or(json.NewEncoder(file).Encode(value), file.Sync()) })
+}
+
+func syncFiles(paths ...string) error {
+	for _, path := range paths {
+		// Windows flushes only what is open for writing.
+		file, err := os.OpenFile(path, os.O_WRONLY, 0)
+		if err == nil {
+			err = cmp.Or(file.Sync(), file.Close())
+		}
+		if err != nil {
+			return writeFailed(err)
+		}
+	}
+	return nil
 }
 
 func readJSON(path string, into any) error {

@@ -155,7 +155,8 @@ func (s *Store) runImport(ctx context.Context, e *entry, in input) (err error) {
 		kind, result = KindCapture, found.analysis.Result
 		err = building.keepAnalysis(found.analysis, found.order, options)
 	}
-	if err = cmp.Or(err, writeColumns(building.file(contextFile), &found.context), ctx.Err()); err != nil {
+	contextPath := building.file(contextFile)
+	if err = cmp.Or(err, writeColumns(contextPath, &found.context), syncFiles(contextPath), ctx.Err()); err != nil {
 		return err
 	}
 	return s.finishImport(e, building, kind, summarise(result, found.context.Benchmarks))

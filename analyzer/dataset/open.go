@@ -95,8 +95,24 @@ func (s *Store) openHeld(e *entry) (*Dataset, error) {
 	return opened, nil
 }
 
-// share returns a handle on the current snapshot, or nil if there is none.
+// share returns a handle on the current snapshot, or nil if there is no sound one.
 func (s *Store) share(e *entry) (*Dataset, error) {
+	opened, err := s.shareUnchecked(e)
+	if opened != nil && opened.snapshot.overwritten() {
+		opened.Close()
+		opened = nil
+	}
+	return opened, err
+}
+
+func (p *snapshot) overwritten() bool {
+	p.lock.Lock()
+	mappings := p.mappings
+	p.lock.Unlock()
+	return slices.ContainsFunc(mappings, (*columns.Mapping).Overwritten)
+}
+
+func (s *Store) shareUnchecked(e *entry) (*Dataset, error) {
 	s.lock.Lock()
 	defer s.lock.Unlock()
 	switch {

@@ -84,7 +84,18 @@ func Write[T any](to io.Writer, value *T) error {
 
 // Mapping holds the memory of a mapped value. Touching that value after Close
 // ends the process.
-type Mapping struct{ content mmap.MMap }
+type Mapping struct {
+	content mmap.MMap
+	path    string
+	mapped  os.FileInfo
+}
+
+// Overwritten reports whether something has written into the file, which makes
+// the value unsafe to touch. Removing or replacing the file does no harm.
+func (m *Mapping) Overwritten() bool {
+	now, err := os.Stat(m.path)
+	return err == nil && os.SameFile(now, m.mapped) && (now.Size() != m.mapped.Size() || !now.ModTime().Equal(m.mapped.ModTime()))
+}
 
 // Close unmaps the file.
 func (m *Mapping) Close() error { return m.content.Unmap() }
@@ -121,7 +132,7 @@ func read[T any](path string, trusted func(os.FileInfo) bool, inPlace bool) (*T,
 	if err != nil {
 		return nil, nil, err
 	}
-	value, mapping := new(T), &Mapping{content}
+	value, mapping := new(T), &Mapping{content, path, info}
 	listed, err := readDirectory(content)
 	if err == nil && (trusted == nil || !trusted(info)) {
 		err = listed.verify(file)
