@@ -15,7 +15,7 @@ import (
 )
 
 // IndexVersion changes whenever a stored Index must be built again.
-const IndexVersion = 1
+const IndexVersion = 2
 
 // Index is the part of a rank's timeline that is worth storing. Every field is a
 // slice of pointer-free values, and none refers to the rank's memory.
@@ -26,10 +26,11 @@ type Index struct {
 	Operators []Operator
 	Rows      []Row
 
-	// Order, Blocks and Peaks hold the data of all rows end to end.
+	// Order, Blocks, Peaks and Mixes hold the data of all rows end to end.
 	Order  []profile.SliceID
 	Blocks []Block
 	Peaks  []Peak
+	Mixes  []Mix
 
 	// Each of these bounds samplesPerBound consecutive values.
 	SampleBounds, AllocatedBounds, ReservedBounds []Bounds
@@ -57,10 +58,12 @@ type Operator struct {
 // the exporters' rounding.
 type Row struct {
 	// First is a position in Order or, if Direct, the first of consecutive ids.
-	First                 int64
-	FirstBlock, FirstPeak int64
-	Count                 int32
-	Direct                bool
+	First                           int64
+	FirstBlock, FirstPeak, FirstMix int64
+	Count                           int32
+	Direct                          bool
+	// Mixed marks the rows of streams, which have Mixes.
+	Mixed bool
 }
 
 // Block describes fanout consecutive slices of a row.
@@ -111,17 +114,20 @@ func Build(rank *profile.Rank) *Index {
 
 // reserve gives every row its place in the shared arrays.
 func (x *Index) reserve(layouts []layout, bands []*Band) {
-	var order, blocks, peaks int64
+	var order, blocks, peaks, mixes int64
 	for i := range layouts {
 		one := &layouts[i]
 		bands[i].FirstRow, bands[i].Rows = int32(len(x.Rows)), int32(len(one.counts))
 		x.Rows = slices.Grow(x.Rows, len(one.counts))
 		for _, count := range one.counts {
-			row := Row{First: order, FirstBlock: blocks, FirstPeak: peaks, Count: count, Direct: one.isDirect()}
+			row := Row{First: order, FirstBlock: blocks, FirstPeak: peaks, FirstMix: mixes, Count: count, Direct: one.isDirect(), Mixed: one.mixed}
 			if row.Direct {
 				row.First = int64(one.first)
 			} else {
 				order += int64(count)
+			}
+			if row.Mixed {
+				mixes += int64(count / slicesPerMix)
 			}
 			blocks += int64(count / fanout)
 			peaks += int64(peaksOver(int(count)))
@@ -129,6 +135,7 @@ func (x *Index) reserve(layouts []layout, bands []*Band) {
 		}
 	}
 	x.Order, x.Blocks, x.Peaks = make([]profile.SliceID, order), make([]Block, blocks), make([]Peak, peaks)
+	x.Mixes = make([]Mix, mixes)
 }
 
 func (x *Index) rowsOf(band Band) []Row { return x.Rows[band.FirstRow:][:band.Rows] }

@@ -23,6 +23,7 @@ type layout struct {
 	// The slices are ids or, without those, consecutive from first.
 	ids   []profile.SliceID
 	first profile.SliceID
+	mixed bool
 
 	rowOf  []int32
 	counts []int32
@@ -35,7 +36,7 @@ func (l *layout) isDirect() bool { return l.ids == nil && len(l.counts) == 1 }
 // layOutLane puts each slice below the one around it.
 func layOutLane(rank *profile.Rank, lane *profile.Lane, band *Band) layout {
 	s := &rank.Slices
-	l := layout{first: lane.First, rowOf: make([]int32, lane.End-lane.First)}
+	l := layout{first: lane.First, mixed: lane.Kind == profile.LaneStream, rowOf: make([]int32, lane.End-lane.First)}
 	var lead, lag profile.Time
 	for id := lane.First; id < lane.End; id++ {
 		floor, start := 0, s.Start[id]

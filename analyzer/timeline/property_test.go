@@ -66,13 +66,14 @@ func scanTile(view *View, row int, window Window, keep func(profile.SliceID) boo
 			continue
 		}
 		if column != open || wide && isLast {
-			marks, longest = append(marks, Mark{Start: s.Start[id]}), append(longest, 0)
+			marks, longest = append(marks, Mark{Start: s.Start[id], Mix: &Mix{}}), append(longest, 0)
 		}
 		if open = column; entering {
 			open = -1
 		}
 		last := len(marks) - 1
 		marks[last].End, marks[last].Busy, marks[last].Count = s.End(id), marks[last].Busy+s.Dur[id], marks[last].Count+1
+		marks[last].Mix.add(view.Rank.SymbolOf(id), s.Dur[id])
 		longest[last] = max(longest[last], s.Dur[id])
 	}
 	return marks, longest
@@ -87,7 +88,10 @@ func TestTilesEqualALinearScan(t *testing.T) {
 			want, longest := scanTile(view, row, window, keep)
 			require.Len(t, got, len(want))
 			for i, mark := range got {
-				want[i].Slice, want[i].Dimmed = mark.Slice, mark.Dimmed
+				if mark.Mix != nil && *mark.Mix != *want[i].Mix || (mark.Mix != nil) != (view.Index.Rows[row].Mixed && mark.Count > 1) {
+					t.Fatalf("row %d: got the mix %v, want %v", row, mark.Mix, want[i].Mix)
+				}
+				want[i].Slice, want[i].Mix = mark.Slice, mark.Mix
 				if mark != want[i] || view.Rank.Slices.Dur[mark.Slice] != longest[i] || !keep(mark.Slice) {
 					t.Fatalf("row %d: got %+v, want %+v with a slice of %d", row, mark, want[i], longest[i])
 				}
@@ -108,7 +112,7 @@ func TestSumsEqualALinearScanAtEveryLevelOfThePyramid(t *testing.T) {
 	const count = fanout*fanout*fanout*2 + 77
 	s := newSketch()
 	for i := range profile.Time(count) {
-		s.add(stream(0), profile.KindKernel, "k", profile.Row{Start: i * 100_000, Dur: i * 7919 % 99_991})
+		s.add(stream(0), profile.KindKernel, "kkk"[i%3:], profile.Row{Start: i * 100_000, Dur: i * 7919 % 99_991})
 	}
 	view := s.view()
 	track := view.Index.track(view.Rank, 0)
@@ -120,6 +124,9 @@ func TestSumsEqualALinearScanAtEveryLevelOfThePyramid(t *testing.T) {
 		wantBusy, wantLongest := track.scan(from, to, noPeak)
 		require.Equal(t, wantBusy, busy)
 		require.Equal(t, wantLongest, longest)
+		var wantMix Mix
+		track.scanMix(&wantMix, from, to)
+		require.Equal(t, wantMix, *track.mix(from, to))
 		require.Equal(t, to, track.firstFrom(from, epoch+profile.Time(to)*100_000))
 	})
 }

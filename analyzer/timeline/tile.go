@@ -22,6 +22,8 @@ type Mark struct {
 	Count            int
 	// Slice is the longest of them.
 	Slice profile.SliceID
+	// Mix splits Busy on a stream, where there are several slices that are not dimmed.
+	Mix *Mix
 	// Dimmed marks are the whole row, to be drawn faintly behind those that match.
 	Dimmed bool
 }
@@ -34,11 +36,13 @@ func (v *View) Tile(row int, window Window, match *Match) []Mark {
 	applies := match.appliesTo(&v.Rank.Lanes[v.Rank.LaneOf(t.at(0))])
 	var all, matching []Mark
 	add := func(from, to int) {
-		all = append(all, t.mark(from, to))
-		if !applies {
+		mark := t.mark(from, to)
+		if mark.Dimmed = applies; !applies && t.mixed && mark.Count > 1 {
+			mark.Mix = t.mix(from, to)
+		}
+		if all = append(all, mark); !applies {
 			return
 		}
-		all[len(all)-1].Dimmed = true
 		if mark := t.markMatching(from, to, match.symbols); mark.Count > 0 {
 			matching = append(matching, mark)
 		}
@@ -80,11 +84,17 @@ func (t *track) markMatching(from, to int, wanted []bool) Mark {
 		return Mark{}
 	}
 	mark := Mark{Start: t.start(from), End: t.slices.End(t.at(to - 1))}
+	if t.mixed && to-from > 1 {
+		mark.Mix = &Mix{}
+	}
 	longest := profile.Time(-1)
 	for position := from; position < to; position++ {
 		if id := t.at(position); wanted[symbols[id]] {
 			mark.Count++
 			mark.Busy += durs[id]
+			if mark.Mix != nil {
+				mark.Mix.add(&t.symbols[symbols[id]], durs[id])
+			}
 			if durs[id] > longest {
 				longest, mark.Slice = durs[id], id
 			}

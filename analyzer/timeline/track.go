@@ -12,7 +12,8 @@ const fanout = 32
 
 // track is a Row with its data at hand. Its slices are at positions 0 to count.
 type track struct {
-	slices *profile.Slices
+	slices  *profile.Slices
+	symbols []profile.Symbol
 	// order is nil when the slices are consecutive from first.
 	order  []profile.SliceID
 	first  profile.SliceID
@@ -20,11 +21,16 @@ type track struct {
 	blocks []Block
 	// peaks holds the levels of the pyramid from the bottom up.
 	peaks []Peak
+	mixed bool
+	mixes []Mix
 }
 
 func (x *Index) track(rank *profile.Rank, row int) *track {
 	r := x.Rows[row]
-	t := &track{slices: &rank.Slices, count: int(r.Count)}
+	t := &track{slices: &rank.Slices, symbols: rank.Symbols, count: int(r.Count), mixed: r.Mixed}
+	if r.Mixed {
+		t.mixes = x.Mixes[r.FirstMix:][:t.count/slicesPerMix]
+	}
 	t.blocks, t.peaks = x.Blocks[r.FirstBlock:][:t.count/fanout], x.Peaks[r.FirstPeak:][:peaksOver(t.count)]
 	if r.Direct {
 		t.first = profile.SliceID(r.First)
@@ -62,8 +68,9 @@ func longestOf(best Peak, peaks []Peak) Peak {
 	return best
 }
 
-// summarise fills the blocks and the pyramid.
+// summarise fills the mixes, the blocks and the pyramid.
 func (t *track) summarise() {
+	t.summariseMixes()
 	var through profile.Time
 	for i := range t.blocks {
 		busy, longest := t.scan(i*fanout, (i+1)*fanout, noPeak)

@@ -45,6 +45,20 @@ func StateLabel(words *locale.Locale, state timeline.State) Label {
 	return Label{Name: words.T("timeline.idle", "cause", profile.Term(id)), Note: words.T(id + ".help"), Paint: chart.Cause(state.Cause())}
 }
 
+// classLabels is indexed as a timeline.Mix is.
+func (a *Axis) classLabels() []Label {
+	labels := make([]Label, len(timeline.Mix{}))
+	for class := range labels {
+		symbol := profile.Symbol{Kind: profile.KindKernel, Class: profile.Class(class)}
+		if class == timeline.NotWork {
+			symbol.Kind = profile.KindControl
+		}
+		paint, meaning := Look(&symbol)
+		labels[class] = Label{Name: a.words.T(meaning), Paint: paint}
+	}
+	return labels
+}
+
 func (a *Axis) stateLabels() []Label {
 	labels := make([]Label, timeline.StateCount)
 	for state := range labels {

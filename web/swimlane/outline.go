@@ -21,6 +21,7 @@ type Outline struct {
 	Lanes         []Lane  `json:"lanes"`
 	Steps         Steps   `json:"steps"`
 	States        []Label `json:"states"`
+	Classes       []Label `json:"classes"`
 }
 
 // Lane is a swimlane or a group of them.
@@ -36,6 +37,7 @@ type Lane struct {
 	Rows     int32       `json:"rows"`
 	Folded   bool        `json:"folded,omitempty"`
 	Pinned   bool        `json:"pinned,omitempty"`
+	Mixed    bool        `json:"mixed,omitempty"`
 	Scale    *Scale      `json:"scale,omitempty"`
 	Lanes    []Lane      `json:"lanes,omitempty"`
 }
@@ -59,7 +61,7 @@ const (
 
 // The first screen should reach the device, so lanes start out folded beyond these.
 const (
-	openHostRows   = 12
+	openHostRows   = 10
 	openDeviceRows = 4
 	openCounters   = 4
 	// Lanes with a smaller share of their side's slices and time go into one folded group.
@@ -70,7 +72,7 @@ const (
 // glance, and then the lanes of each. keep tells the steps that pass the filter.
 func (a *Axis) Outline(keep func(step int, phase profile.Phase) bool) *Outline {
 	first := a.Members[0]
-	outline := &Outline{Start: int64(longestAxis), Shift: int64(first.Zero - a.origin), Steps: a.steps(keep), States: a.stateLabels()}
+	outline := &Outline{Start: int64(longestAxis), Shift: int64(first.Zero - a.origin), Steps: a.steps(keep), States: a.stateLabels(), Classes: a.classLabels()}
 	var groups []Lane
 	for i, member := range a.Members {
 		rank := a.Ranks[i]
@@ -116,7 +118,7 @@ func (a *Axis) groupsOf(member timeline.Member) []Lane {
 }
 
 func bandLane(member timeline.Member, name string, band timeline.Band) Lane {
-	return Lane{Key: name, Kind: "slices", Rank: member.ID, FirstRow: band.FirstRow, Rows: band.Rows}
+	return Lane{Key: name, Kind: "slices", Rank: member.ID, FirstRow: band.FirstRow, Rows: band.Rows, Mixed: member.Index.Rows[band.FirstRow].Mixed}
 }
 
 // sized is a lane and its number of slices.
@@ -128,15 +130,21 @@ type sized struct {
 }
 
 func (a *Axis) lanesWhere(member timeline.Member, wanted func(profile.LaneKind) bool) (lanes []sized) {
+	streams := map[string]bool{}
 	for i := range member.Rank.Lanes {
 		own, band := &member.Rank.Lanes[i], member.Index.Lanes[i]
-		if !wanted(own.Kind) {
-			continue
-		}
 		lane, count := bandLane(member, key(member, laneLetter, i), band), int(own.End-own.First)
 		lane.Title, lane.Note = cmp.Or(own.Name, own.Group), own.Group
 		if own.Kind < profile.LaneHostOther {
 			lane.Title, lane.Note = a.words.T("timeline.lane."+own.Kind.String()), lane.Title
+		}
+		if own.Kind == profile.LaneStream {
+			streams[own.Name] = true
+		} else if streams[own.Name] {
+			lane.Note = a.words.T("timeline.lane.annotations")
+		}
+		if !wanted(own.Kind) {
+			continue
 		}
 		lane.Tip = a.words.T("timeline.lane.help", "name", LaneName(own), "count", locale.Count(count))
 		lanes = append(lanes, sized{lane, own.Kind, count, member.Busy(band)})
@@ -160,7 +168,9 @@ func (a *Axis) withMinorGroup(member timeline.Member, number int, all []sized) [
 	}
 	var major, minor []Lane
 	for _, lane := range all {
-		if float64(lane.slices) < minorShare*float64(count) && float64(lane.busy) < minorShare*float64(busy) {
+		// The profiler's own span is as long as the capture, and says nothing.
+		brief := float64(lane.busy) < minorShare*float64(busy) || lane.kind == profile.LaneHostOther && lane.slices == 1
+		if brief && float64(lane.slices) < minorShare*float64(count) {
 			minor = append(minor, lane.Lane)
 		} else {
 			major = append(major, lane.Lane)
@@ -174,18 +184,20 @@ func (a *Axis) withMinorGroup(member timeline.Member, number int, all []sized) [
 	return append(major, group)
 }
 
-// hostLanes opens the fullest lanes, as far as their rows fit.
+// hostLanes opens the busiest lane of operators, and then others as far as their rows fit.
 func (a *Axis) hostLanes(member timeline.Member) []Lane {
 	lanes := a.lanesWhere(member, profile.LaneKind.OnHost)
-	fullest := make([]*sized, len(lanes))
+	var nested []*sized
 	for i := range lanes {
-		fullest[i] = &lanes[i]
+		if lanes[i].Folded = lanes[i].Rows > 1; lanes[i].Folded && lanes[i].kind != profile.LaneFrames {
+			nested = append(nested, &lanes[i])
+		}
 	}
-	slices.SortStableFunc(fullest, func(a, b *sized) int { return cmp.Compare(b.slices, a.slices) })
+	slices.SortStableFunc(nested, func(a, b *sized) int { return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(b.busy, a.busy)) })
 	room := int32(openHostRows)
-	for _, lane := range fullest {
-		if lane.Folded = lane.Rows > 1 && (lane.Rows > room || lane.kind == profile.LaneFrames); !lane.Folded {
-			room -= lane.Rows - 1
+	for i, lane := range nested {
+		if lane.Rows <= room || i == 0 && lane.Rows <= 2*room {
+			lane.Folded, room = false, room-lane.Rows
 		}
 	}
 	return a.withMinorGroup(member, minorHostGroup, lanes)

@@ -15,6 +15,9 @@ const (
 	longestLabel = 160
 )
 
+// finestShare is the part of a mark below which a class could not fill a pixel of its row.
+const finestShare = 40
+
 // Tiles answers a request for tiles: track by track, and within each by time.
 type Tiles struct {
 	Labels []Label `json:"labels"`
@@ -23,8 +26,9 @@ type Tiles struct {
 
 // Tile holds records end to end, with times from its own start.
 //
-//	slices:   start, length, busy, count (negative if dimmed), longest slice, label
-//	states:   start, length, time, 1 for a whole piece and else 0, state, label
+//	slices:   start, length, busy, count (negative if dimmed), longest slice, label,
+//	          and the number of classes in its mix, each then given as class, time
+//	states:   start, length, time, 1 for a whole piece and else 0, state, label, 0
 //	counters: time, least, greatest, last
 type Tile struct {
 	Values any `json:"values"`
@@ -102,7 +106,7 @@ func (l *labeller) position(track target, symbol profile.SymbolID) int {
 }
 
 func sliceRecords(rank *profile.Rank, marks []timeline.Mark, window timeline.Window) (records []int64, symbols []profile.SymbolID) {
-	records = make([]int64, 0, 6*len(marks))
+	records = make([]int64, 0, 7*len(marks))
 	labels := map[profile.SymbolID]int{}
 	for _, mark := range marks {
 		symbol := rank.Slices.Symbol[mark.Slice]
@@ -114,19 +118,29 @@ func sliceRecords(rank *profile.Rank, marks []timeline.Mark, window timeline.Win
 		if mark.Dimmed {
 			count = -count
 		}
-		records = append(records, int64(mark.Start-window.Start), int64(mark.End-mark.Start), int64(mark.Busy), count, int64(mark.Slice), int64(label))
+		records = append(records, int64(mark.Start-window.Start), int64(mark.End-mark.Start), int64(mark.Busy), count, int64(mark.Slice), int64(label), 0)
+		classes := len(records) - 1
+		if mark.Mix == nil {
+			continue
+		}
+		for class, time := range mark.Mix {
+			if time > mark.Busy/finestShare {
+				records = append(records, int64(class), int64(time))
+				records[classes]++
+			}
+		}
 	}
 	return records, symbols
 }
 
 func stateRecords(marks []timeline.StateMark, window timeline.Window) []int64 {
-	records := make([]int64, 0, 6*len(marks))
+	records := make([]int64, 0, 7*len(marks))
 	for _, mark := range marks {
 		var whole int64
 		if mark.Whole {
 			whole = 1
 		}
-		records = append(records, int64(mark.Start-window.Start), int64(mark.End-mark.Start), int64(mark.Time), whole, int64(mark.State), int64(mark.State))
+		records = append(records, int64(mark.Start-window.Start), int64(mark.End-mark.Start), int64(mark.Time), whole, int64(mark.State), int64(mark.State), 0)
 	}
 	return records
 }

@@ -19,8 +19,8 @@ import { countLeading } from "./span.js";
 
 export const rulerHeight = 40;
 export const lanePadding = 2;
-const openRowHeights = { group: 18, slices: 18, states: 24, counter: 40 };
-const foldedHeight = 18;
+const openRowHeights = { group: 18, slices: 17, states: 24, counter: 40 };
+const foldedHeight = 17;
 const foldedRows = 6;
 
 /**

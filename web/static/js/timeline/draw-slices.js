@@ -1,76 +1,56 @@
 // Draws one row of slices: wide ones as boxes, the rest as pixels shaded by how busy they are.
 
+/** @import { Mark } from "./marks.js" */
 /** @import { Surface } from "./surface.js" */
 /** @import { Piece } from "./tiles.js" */
 
-import { eachMark, eachPixel } from "./marks.js";
+import { eachClass, eachMark } from "./marks.js";
+import { mostLayers, Stack } from "./stack.js";
 import { paint } from "./surface.js";
 
 const narrowestBox = 3;
 const lowestLabelled = 12;
 const dimmedOpacity = 0.16;
-/** A pixel with anything in it shows at least this strongly. */
-const faintest = 0.28;
-
-let busy = new Float32Array(0);
-let strongest = new Float32Array(0);
 
 /**
  * @param {Surface} surface
- * @param {Piece[]} pieces
- * @param {number} top
- * @param {number} height
+ * @param {{ pieces: Piece[], y: number, height: number }} row
  * @param {boolean} dimmed Draws the marks behind a filter instead of those that pass it.
+ * @param {string[]} [classes] The paints of a mix. With these, a pixel shows all that it holds.
  */
-export function drawSlices(surface, pieces, top, height, dimmed) {
-  const { width } = surface.canvas;
-  if (busy.length !== width) [busy, strongest] = [new Float32Array(width), new Float32Array(width)];
+export function drawSlices(surface, { pieces, y, height }, dimmed, classes) {
   const opacity = dimmed ? dimmedOpacity : 1;
-  const origin = surface.span.from;
-  const scale = surface.density / surface.nanosecondsPerPixel;
-  /** @type {Uint32Array | undefined} */
-  let line;
+  const { from, to } = surface.span;
+  const boxLength = narrowestBox * surface.nanosecondsPerPixel;
+  const layers = new Map(classes?.map((name, layer) => [name, layer]));
+  /** @type {Stack | undefined} */
+  let stack;
   let lastBox = -1;
-  let share = 0;
-  let colour = 0;
-  /** @type {(pixel: number, overlap: number) => void} */
-  const shade = (pixel, overlap) => {
-    busy[pixel] += overlap * share;
-    if (line && overlap * share > strongest[pixel]) {
-      strongest[pixel] = overlap * share;
-      line[pixel] = colour;
-    }
-  };
 
   eachMark(pieces, (mark) => {
-    const left = (mark.from - origin) * scale;
-    const right = (mark.to - origin) * scale;
-    if (mark.dimmed !== dimmed || right < 0 || left > width) return;
-    if (mark.count === 1 && right - left >= narrowestBox * surface.density) {
+    if (mark.dimmed !== dimmed || mark.to < from || mark.from > to) return;
+    const length = mark.to - mark.from;
+    if (mark.count === 1 && length >= boxLength) {
       // A long slice is in every tile that it crosses.
-      if (mark.slice !== lastBox) drawBox(surface, mark, top, height, opacity);
+      if (mark.slice !== lastBox) drawBox(surface, mark, y, height, opacity);
       lastBox = mark.slice;
       return;
     }
-    if (!line) {
-      line = surface.strip(1, top, height);
-      busy.fill(0);
-      strongest.fill(-1);
+    stack ??= new Stack(surface);
+    if (classes && mark.classes > 0) {
+      eachClass(mark, (layer, time) => stack?.add(mark.from, mark.to, time / length, layer, classes[layer]));
+      return;
     }
-    share = mark.to > mark.from ? mark.busy / (mark.to - mark.from) : 0;
-    colour = paint(mark.label.paint).pixel;
-    eachPixel(left, right, width, shade);
+    const name = mark.label.paint;
+    if (!layers.has(name)) layers.set(name, Math.min(layers.size, mostLayers - 1));
+    stack.add(mark.from, mark.to, mark.busy / length || 1, layers.get(name) ?? 0, name);
   });
-
-  for (let pixel = 0; line && pixel < width; pixel++) {
-    if (strongest[pixel] < 0) continue;
-    line[pixel] |= (255 * opacity * (faintest + (1 - faintest) * Math.min(busy[pixel], 1))) << 24;
-  }
+  stack?.draw(classes ? Math.ceil(height) : 1, y, height, opacity);
 }
 
 /**
  * @param {Surface} surface
- * @param {import("./marks.js").Mark} mark
+ * @param {Mark} mark
  * @param {number} top
  * @param {number} height
  * @param {number} opacity

@@ -69,15 +69,17 @@ function drawLanes({ stage, tiles, outline }, slots, scroll, ceiling) {
       rows.push({ lane, pieces, y, height: rowHeight - (rowHeight > 6 ? 1 : 0) });
     }
   }
-  for (const { lane, pieces, y, height } of rows) {
-    if (lane.kind === "slices") drawSlices(stage, pieces, y, height, true);
-    else if (lane.kind === "states") drawStates(stage, pieces, outline.states, y, height);
+  for (const row of rows) {
+    const { lane, pieces, y, height } = row;
+    if (lane.kind === "slices") drawSlices(stage, row, true);
+    else if (lane.kind === "states") drawStates(stage, pieces, y, height);
     else drawCounter(stage, pieces, lane, y, height);
   }
   stage.flush();
-  for (const { lane, pieces, y, height } of rows) {
-    if (lane.kind === "slices") drawSlices(stage, pieces, y, height, false);
-    else if (lane.kind === "states") labelStates(stage, pieces, y + height / 2);
+  const classes = outline.classes.map((label) => label.paint);
+  for (const row of rows) {
+    if (row.lane.kind === "slices") drawSlices(stage, row, false, row.lane.mixed ? classes : undefined);
+    else if (row.lane.kind === "states") labelStates(stage, row.pieces, row.y + row.height / 2);
   }
 }
 
@@ -88,7 +90,7 @@ export function drawOverview({ overview, outline, tiles, view, whole, range }) {
   const { width, height } = overview;
   if (outline.overviewTrack) {
     const pieces = tiles.cover(outline.overviewTrack, levelFor(overview.nanosecondsPerPixel), whole);
-    drawStates(overview, pieces, outline.states, stepsHeight + 4, height - stepsHeight - 7);
+    drawStates(overview, pieces, stepsHeight + 4, height - stepsHeight - 7);
     overview.flush();
   }
   drawSteps(overview, outline.steps, 3, stepsHeight);

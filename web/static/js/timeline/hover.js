@@ -3,14 +3,14 @@
 /** @import { Mark } from "./marks.js" */
 /** @import { Piece } from "./tiles.js" */
 /** @import { Timeline } from "./timeline.js" */
-/** @import { Lane, Span } from "./types.js" */
+/** @import { Label, Lane, Span } from "./types.js" */
 
 import { find, t } from "../page.js";
 import { lanePadding, rulerHeight, trackOf } from "./arrange.js";
 import { pointsOf } from "./draw-counter.js";
 import { ticksHeight } from "./draw-ruler.js";
 import { count, duration, moment, percent, quantity } from "./format.js";
-import { eachMark } from "./marks.js";
+import { eachClass, eachMark } from "./marks.js";
 import { clamp, length } from "./span.js";
 import { describeStep, spanOf, stepAt } from "./steps.js";
 import { paint } from "./surface.js";
@@ -52,7 +52,7 @@ export function hitAt({ stage, arrangement, outline, scroll, tiles }, x, y) {
     clamp(Math.floor((level - slot.top - lanePadding) / slot.rowHeight), 0, slot.rows - 1),
   );
   const pieces = tiles.cover(track, levelFor(pixel), { from: time - reach * pixel, to: time + reach * pixel });
-  if (slot.lane.kind === "slices") return sliceAt(pieces, slot.lane, time, pixel);
+  if (slot.lane.kind === "slices") return sliceAt(pieces, slot.lane, time, pixel, outline.classes);
   return slot.lane.kind === "states" ? stateAt(pieces, slot.lane, time) : valueAt(pieces, slot.lane, time);
 }
 
@@ -61,9 +61,10 @@ export function hitAt({ stage, arrangement, outline, scroll, tiles }, x, y) {
  * @param {Lane} lane
  * @param {number} time
  * @param {number} pixel
+ * @param {Label[]} classes
  * @returns {Hit | undefined}
  */
-function sliceAt(pieces, lane, time, pixel) {
+function sliceAt(pieces, lane, time, pixel, classes) {
   /** @type {Mark | undefined} */
   let nearest;
   let least = reach * pixel;
@@ -81,6 +82,12 @@ function sliceAt(pieces, lane, time, pixel) {
           busy: percent(Math.min(busy / (length(nearest) || 1), 1)),
         });
   const lines = [{ text: label.note, paint: label.paint }, { text }];
+  if (nearest.classes > 1) {
+    lines.shift();
+    eachClass(nearest, (layer, spent) => {
+      lines.push({ text: `${classes[layer].name} ${percent(spent / busy)}`, paint: classes[layer].paint });
+    });
+  }
   return { title: label.name, lines, pick: { sel: `${lane.rank}.s${nearest.slice}` } };
 }
 

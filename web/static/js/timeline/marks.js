@@ -14,9 +14,11 @@
  * @property {boolean} dimmed
  * @property {Label} label
  * @property {Piece} piece
+ * @property {number} classes How many its mix has.
+ * @property {number} mixAt
  */
 
-const recordLength = 6;
+const recordLength = 7;
 
 /**
  * Visits the marks that touch each piece. The mark is one object, used again:
@@ -27,11 +29,22 @@ const recordLength = 6;
 export function eachMark(pieces, visit) {
   if (pieces.length === 0) return;
   const label = { name: "", note: "", paint: "" };
-  const mark = { from: 0.5, to: 0.5, busy: 0.5, count: 0, slice: 0, dimmed: false, label, piece: pieces[0] };
+  const mark = {
+    from: 0.5,
+    to: 0.5,
+    busy: 0.5,
+    count: 0,
+    slice: 0,
+    dimmed: false,
+    label,
+    piece: pieces[0],
+    classes: 0,
+    mixAt: 0,
+  };
   for (const piece of pieces) {
     const { start, values, labels } = piece.tile;
     mark.piece = piece;
-    for (let at = 0; at < values.length; at += recordLength) {
+    for (let at = 0; at < values.length; at += recordLength + 2 * values[at + 6]) {
       mark.from = start + values[at];
       mark.to = mark.from + values[at + 1];
       if (mark.to < piece.from || mark.from >= piece.to) continue;
@@ -40,21 +53,18 @@ export function eachMark(pieces, visit) {
       mark.dimmed = values[at + 3] < 0;
       mark.slice = values[at + 4];
       mark.label = labels[values[at + 5]];
+      mark.classes = values[at + 6];
+      mark.mixAt = at + recordLength;
       visit(mark);
     }
   }
 }
 
 /**
- * Shares a stretch out among the device pixels under it.
- * @param {number} left
- * @param {number} right
- * @param {number} width
- * @param {(pixel: number, overlap: number) => void} visit
+ * Visits the classes of a mark's mix.
+ * @param {Mark} mark
+ * @param {(layer: number, time: number) => void} visit
  */
-export function eachPixel(left, right, width, visit) {
-  for (let pixel = Math.max(Math.floor(left), 0); pixel < width && pixel <= right; pixel++) {
-    const overlap = Math.min(right, pixel + 1) - Math.max(left, pixel);
-    if (overlap > 0 || left === right) visit(pixel, overlap);
-  }
+export function eachClass({ piece, mixAt, classes }, visit) {
+  for (let at = mixAt; at < mixAt + 2 * classes; at += 2) visit(piece.tile.values[at], piece.tile.values[at + 1]);
 }

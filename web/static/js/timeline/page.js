@@ -24,7 +24,7 @@ async function renderFilters() {
   const html = await (await request(`${timeline.root.dataset.source}/filters?${query}`)).text();
   if (query !== shownFilter) return;
   const controls = () => [...filters.querySelectorAll("a, select")];
-  const focused = controls().findIndex((control) => control === document.activeElement);
+  const focused = controls().indexOf(document.activeElement ?? filters);
   filters.innerHTML = html;
   const successor = controls()[Math.min(focused, controls().length - 1)];
   if (successor instanceof HTMLElement) successor.focus();

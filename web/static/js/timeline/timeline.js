@@ -32,6 +32,7 @@ const blank = {
   overviewTrack: "",
   lanes: [],
   states: [],
+  classes: [],
   steps: { edges: [], phases: [], kept: [], slowest: -1, typical: -1, phaseLabels: [] },
 };
 

@@ -14,6 +14,7 @@
  * @property {number} rows
  * @property {boolean} [folded] How it starts out.
  * @property {boolean} [pinned] How it starts out.
+ * @property {boolean} [mixed] Its dense columns show their classes.
  * @property {Scale} [scale]
  * @property {Lane[]} [lanes]
  */
@@ -42,6 +43,7 @@
  * @property {Lane[]} lanes
  * @property {Steps} steps
  * @property {Label[]} states
+ * @property {Label[]} classes
  */
 
 /** @typedef {{ from: number, to: number }} Span */
