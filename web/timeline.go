@@ -112,7 +112,7 @@ func timelineRange(c *call, axis *swimlane.Axis) (any, error) {
 	}
 	summary := timeline.Summarise(axis.Members, pick.At, pick.Until, topKernelsOfRange)
 	panel, err := c.markup(view.TimelineRange(axis, pick.At, pick.Until, summary))
-	return map[string]string{"panel": panel}, err
+	return map[string]string{"panel": panel, "key": axis.Exactly(pick.At, pick.Until)}, err
 }
 
 func timelineSearch(c *call, axis *swimlane.Axis) (any, error) {

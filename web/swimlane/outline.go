@@ -57,6 +57,7 @@ const (
 	counterGroup
 	minorHostGroup
 	minorDeviceGroup
+	otherDeviceGroup
 )
 
 // The first screen should reach the device, so lanes start out folded beyond these.
@@ -157,7 +158,7 @@ func LaneName(lane *profile.Lane) string {
 	return strings.Join(slices.DeleteFunc([]string{lane.Process, lane.Group, lane.Name}, func(part string) bool { return part == "" }), " · ")
 }
 
-// withMinorGroup gathers the lanes that hold next to nothing, if there are several.
+// withMinorGroup folds away the lanes that hold next to nothing.
 func (a *Axis) withMinorGroup(member timeline.Member, number int, all []sized) []Lane {
 	var (
 		count int
@@ -176,12 +177,17 @@ func (a *Axis) withMinorGroup(member timeline.Member, number int, all []sized) [
 			major = append(major, lane.Lane)
 		}
 	}
-	if len(minor) < 2 {
-		return append(major, minor...)
+	return append(major, a.foldedAway(member, number, "timeline.minor", minor)...)
+}
+
+// foldedAway puts several lanes into one folded group.
+func (a *Axis) foldedAway(member timeline.Member, number int, title string, lanes []Lane) []Lane {
+	if len(lanes) < 2 {
+		return lanes
 	}
-	group := groupOf(member, number, a.words.T("timeline.minor", "count", len(minor)), minor)
-	group.Folded = true
-	return append(major, group)
+	group := groupOf(member, number, a.words.T(title, "count", locale.Count(len(lanes))), lanes)
+	group.Tip, group.Folded = a.words.T(title+".help"), true
+	return []Lane{group}
 }
 
 // hostLanes opens the busiest lane of operators, and then others as far as their rows fit.
@@ -204,17 +210,23 @@ func (a *Axis) hostLanes(member timeline.Member) []Lane {
 }
 
 func (a *Axis) deviceLanes(member timeline.Member) []Lane {
-	own := a.lanesWhere(member, func(kind profile.LaneKind) bool {
-		return !kind.OnHost() && (!a.options.ByOperator || kind == profile.LaneDeviceOther)
-	})
-	for i := range own {
-		own[i].Folded = own[i].Rows > openDeviceRows
+	lanesOf := func(work bool) []sized {
+		lanes := a.lanesWhere(member, func(kind profile.LaneKind) bool { return !kind.OnHost() && (kind != profile.LaneDeviceOther) == work })
+		for i := range lanes {
+			lanes[i].Folded = lanes[i].Rows > openDeviceRows
+		}
+		return lanes
 	}
-	var lanes []Lane
+	var lanes, others []Lane
 	if a.options.ByOperator {
 		lanes = a.operatorLanes(member)
+	} else {
+		lanes = a.withMinorGroup(member, minorDeviceGroup, lanesOf(true))
 	}
-	return append(lanes, a.withMinorGroup(member, minorDeviceGroup, own)...)
+	for _, lane := range lanesOf(false) {
+		others = append(others, lane.Lane)
+	}
+	return append(lanes, a.foldedAway(member, otherDeviceGroup, "timeline.other_lanes", others)...)
 }
 
 func (a *Axis) operatorLanes(member timeline.Member) (lanes []Lane) {

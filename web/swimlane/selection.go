@@ -151,6 +151,19 @@ func (a *Axis) describeGap(s *Selection, gap *timeline.Gap) {
 	}
 }
 
+// Exactly names the gap or the work of the first rank that runs from start to end, if there is one.
+func (a *Axis) Exactly(start, end profile.Time) string {
+	member := a.Members[0]
+	start, end = member.Zero+start, member.Zero+end
+	if gap := member.GapNear(start); gap >= 0 && member.Gaps.List[gap].Start == start && member.Gaps.List[gap].End == end {
+		return key(member, gapLetter, gap)
+	}
+	if id := member.WorkFrom(start, end); id != profile.NoSlice {
+		return SliceKey(member, id)
+	}
+	return ""
+}
+
 // Found is a match of a search.
 type Found struct {
 	Key      string `json:"key"`

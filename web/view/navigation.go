@@ -114,7 +114,8 @@ func (p *Page) chips(ctx context.Context, except []string) (chips []Choice) {
 	add("steps", f.Steps.Known, p.Query.Get("steps"))
 	add("class", len(classes) > 0, locale.From(ctx).List(classes))
 	add("kernel", f.Kernel != "", f.Kernel)
-	add("from", f.From.Known || f.To.Known, f.From.Value.String()+" – "+f.To.Or(p.Result.End-p.Result.Origin).String(), "to", "")
+	length := f.To.Or(p.Result.End-p.Result.Origin) - f.From.Value
+	add("from", f.From.Known || f.To.Known, T(ctx, "filter.stretch", "length", length, "start", f.From.Value), "to", "")
 	return chips
 }
 

@@ -58,5 +58,7 @@ export function drawCounter(surface, pieces, { scale, paint: name = "accent" }, 
   context.globalAlpha = 0.18;
   context.fill(area);
   context.globalAlpha = 1;
-  surface.write(quantity(scale.max, scale.unit), paint("ink-soft").css, 0, surface.width, top + 9);
+  const greatest = quantity(scale.max, scale.unit);
+  surface.fill("surface", 0, top + 2, context.measureText(greatest).width + 8, 14, 0.85);
+  surface.write(greatest, paint("ink-soft").css, 0, surface.width, top + 9);
 }

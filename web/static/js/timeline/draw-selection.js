@@ -8,6 +8,8 @@ import { duration } from "./format.js";
 import { clamp, length } from "./span.js";
 import { paint } from "./surface.js";
 
+/** @typedef {{ x: number, y: number, heading: number }} End The heading is 1 for down and -1 for up. */
+
 /** @typedef {(track: string) => { top: number, height: number, visible: boolean } | undefined} Locate */
 
 /**
@@ -47,22 +49,32 @@ export function drawSelected(surface, selected, locate) {
   for (const { from, to, flow } of selected.arrows) {
     const [source, target] = [locate(from.track), locate(to.track)];
     if (!source || !target) continue;
-    const start = { x: surface.x(clamp(to.from, from.from, from.to)), y: source.top + source.height / 2 };
-    drawArrow(surface, start, { x: surface.x(to.from), y: target.top + target.height / 2 }, flow);
+    // Within one row an arrow dips below it and comes back up.
+    const down = target.top > source.top;
+    const leavesDown = target.top >= source.top;
+    const start = {
+      x: surface.x(clamp(to.from, from.from, from.to)),
+      y: source.top + (leavesDown ? source.height - 4 : 3),
+    };
+    const end = { x: surface.x(to.from) + 1, y: target.top + (down ? 2 : target.height - 3) };
+    drawArrow(surface, { ...start, heading: leavesDown ? 1 : -1 }, { ...end, heading: down ? 1 : -1 }, flow);
   }
 }
 
 /**
  * @param {Surface} surface
- * @param {{ x: number, y: number }} start
- * @param {{ x: number, y: number }} end
+ * @param {End} start
+ * @param {End} end
  * @param {boolean} dashed
  */
 function drawArrow({ context, width }, start, end, dashed) {
   // Zoomed far in, an end lies further away than a canvas can draw.
   const [x0, x1] = [start.x, end.x].map((x) => clamp(x, -10 * width, 11 * width));
-  const bend = clamp(Math.abs(x1 - x0) / 2, 24, 120);
-  const curve = new Path2D(`M${x0} ${start.y}C${x0 + bend} ${start.y} ${x1 - bend} ${end.y} ${x1 - 5} ${end.y}`);
+  const bend = clamp(Math.abs(end.y - start.y) / 2, Math.min(Math.abs(x1 - x0) / 2, 20), 60);
+  const neck = end.y - 5 * end.heading;
+  const curve = new Path2D(
+    `M${x0} ${start.y}C${x0} ${start.y + bend * start.heading} ${x1} ${neck - bend * end.heading} ${x1} ${neck}`,
+  );
   Object.assign(context, { strokeStyle: paint("surface").css, lineWidth: 3, globalAlpha: 0.7 });
   context.stroke(curve);
   const ink = paint(dashed ? "ink-faint" : "ink").css;
@@ -70,5 +82,5 @@ function drawArrow({ context, width }, start, end, dashed) {
   context.setLineDash(dashed ? [4, 3] : []);
   context.stroke(curve);
   context.setLineDash([]);
-  context.fill(new Path2D(`M${x1} ${end.y}l-7 -3.5v7z`));
+  context.fill(new Path2D(`M${x1} ${end.y}l-3.5 ${-6 * end.heading}h7z`));
 }

@@ -26,8 +26,10 @@ export function drawSlices(surface, { pieces, y, height }, dimmed, classes) {
   /** @type {Stack | undefined} */
   let stack;
   let lastBox = -1;
+  let filtered = false;
 
   eachMark(pieces, (mark) => {
+    filtered ||= mark.dimmed;
     if (mark.dimmed !== dimmed || mark.to < from || mark.from > to) return;
     const length = mark.to - mark.from;
     if (mark.count === 1 && length >= boxLength) {
@@ -45,7 +47,10 @@ export function drawSlices(surface, { pieces, y, height }, dimmed, classes) {
     if (!layers.has(name)) layers.set(name, Math.min(layers.size, mostLayers - 1));
     stack.add(mark.from, mark.to, mark.busy / length || 1, layers.get(name) ?? 0, name);
   });
-  stack?.draw(classes ? Math.ceil(height) : 1, y, height, opacity);
+  if (!stack) return;
+  // A rare match must stand out from a busy row behind it.
+  if (filtered) stack.opacity = { full: opacity, least: 0.6 * opacity };
+  stack.draw(classes ? Math.ceil(height) : 1, y, height);
 }
 
 /**

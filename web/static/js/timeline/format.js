@@ -43,6 +43,8 @@ export const percent = (share) => (share > 0 && share < 0.0005 ? "<0.1%" : `${(1
  * @param {string} unit
  */
 export function quantity(value, unit) {
-  if (unit === "B") return scaled(value, 1024, byteUnits);
+  // Profilers write KB and MB for what pages call KiB and MiB.
+  const power = ["B", "KB", "MB"].indexOf(unit);
+  if (power >= 0) return scaled(value * 1024 ** power, 1024, byteUnits);
   return `${count(Math.abs(value) >= 100 ? Math.round(value) : Number(value.toPrecision(3)))} ${unit}`.trim();
 }

@@ -71,7 +71,9 @@ export class Headers {
     const header = find("*", HTMLElement, document.importNode(this.#template.content, true));
     Object.assign(header.dataset, { lane: lane.key, kind: lane.kind });
     find(".timeline-title", HTMLElement, header).textContent = lane.title;
-    find(".timeline-note", HTMLElement, header).textContent = lane.note ?? "";
+    find(".timeline-note", HTMLElement, header).textContent = lane.title.includes(lane.note ?? "")
+      ? ""
+      : (lane.note ?? "");
     find("[data-toggle=fold]", HTMLElement, header).dataset.tip = lane.tip ?? "";
     for (const action of ["pin", "hide"]) {
       const button = find(`[data-toggle=${action}]`, HTMLElement, header);

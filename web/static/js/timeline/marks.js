@@ -21,6 +21,34 @@
 const recordLength = 7;
 
 /**
+ * Reads the varints of a tile, and makes each mark's start, busy time and slice absolute.
+ * @param {string} base64
+ */
+export function unpackMarks(base64) {
+  const bytes = atob(base64);
+  const read = [];
+  // They reach beyond 32 bits, so shifts will not do.
+  for (let at = 0, value = 0, weight = 1; at < bytes.length; at++) {
+    const byte = bytes.charCodeAt(at);
+    value += (byte & 127) * weight;
+    weight *= 128;
+    if (byte >= 128) continue;
+    read.push(value % 2 ? -(value + 1) / 2 : value / 2);
+    value = 0;
+    weight = 1;
+  }
+  const values = new Float64Array(read);
+  for (let at = 0, start = 0, slice = 0; at < values.length; at += recordLength + 2 * values[at + 6]) {
+    start += values[at];
+    slice += values[at + 4];
+    values[at] = start;
+    values[at + 2] = values[at + 1] - values[at + 2];
+    values[at + 4] = slice;
+  }
+  return values;
+}
+
+/**
  * Visits the marks that touch each piece. The mark is one object, used again:
  * a frame has tens of thousands.
  * @param {Piece[]} pieces

@@ -49,27 +49,32 @@ export class Selection {
   refresh(reveal = false) {
     const timeline = this.#timeline;
     const { state, range } = timeline;
-    if (state.sel) return this.pick({ sel: state.sel }, reveal);
+    if (state.sel) return this.pick({ sel: state.sel }, reveal, false);
     this.#pending.abort();
     timeline.selected = undefined;
     if (!range) return this.#fill("");
-    this.#ask("range", { at: `${range.from}`, until: `${range.to}` }, ({ panel }) => this.#fill(panel));
+    this.#ask("range", { at: `${range.from}`, until: `${range.to}` }, ({ key, panel }) => {
+      // Evidence that is exactly one gap or kernel opens with that selected.
+      if (key && reveal) this.pick({ sel: key }, true, false);
+      else this.#fill(panel);
+    });
   }
 
   /**
    * @param {Record<string, string>} parameters
    * @param {boolean} [reveal] Opens its lane and brings it into view.
+   * @param {boolean} [memorable] Whether Back should undo it.
    */
-  pick(parameters, reveal = false) {
+  pick(parameters, reveal = false, memorable = true) {
     const timeline = this.#timeline;
     this.#ask("selection", parameters, (selected) => {
       if (!selected.key) return;
       const { track } = selected.place;
       timeline.selected = selected;
       this.#fill(selected.panel);
-      timeline.set({ sel: selected.key, ...(reveal ? timeline.arrangement.opening(track) : {}) });
+      timeline.set({ sel: selected.key, ...(reveal ? timeline.arrangement.opening(track) : {}) }, memorable);
       const row = timeline.arrangement.locate(track);
-      if (row && !row.fixed) timeline.scrollTo(row.top, row.slot.rowHeight);
+      if (row && !row.fixed && (reveal || memorable)) timeline.scrollTo(row.top, row.slot.rowHeight);
       if (reveal) this.#bringIntoView(selected);
     });
   }

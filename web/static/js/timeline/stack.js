@@ -5,8 +5,6 @@
 
 import { paint } from "./surface.js";
 
-/** A pixel with anything in it shows at least this strongly. */
-const faintest = 0.3;
 export const mostLayers = 16;
 
 // One buffer serves every stack, since they are drawn one after the other.
@@ -16,6 +14,8 @@ export class Stack {
   /** @type {string[]} The paint of each layer, from the bottom. */
   #paints = [];
   #surface;
+  /** How solid a full pixel is, and one with next to nothing in it. */
+  opacity = { full: 1, least: 0.3 };
   #width;
 
   /** @param {Surface} surface */
@@ -50,9 +50,9 @@ export class Stack {
    * @param {number} lines
    * @param {number} top
    * @param {number} height
-   * @param {number} [opacity]
    */
-  draw(lines, top, height, opacity = 1) {
+  draw(lines, top, height) {
+    const { full, least } = this.opacity;
     const width = this.#width;
     const layers = this.#paints.flatMap((_, layer) => layer);
     const colours = layers.map((layer) => paint(this.#paints[layer]).pixel);
@@ -65,7 +65,7 @@ export class Stack {
         if (shares[at + layers[i]] > shares[at + layers[largest]]) largest = i;
       }
       if (total === 0) continue;
-      const alpha = (255.5 * opacity * (faintest + (1 - faintest) * Math.min(total, 1))) << 24;
+      const alpha = (255.5 * (least + (full - least) * Math.min(total, 1))) << 24;
       pixels[pixel] = colours[largest] | alpha;
       for (let i = 0, stacked = 0, line = 0; lines > 1 && i < layers.length; i++) {
         stacked += shares[at + layers[i]] / total;

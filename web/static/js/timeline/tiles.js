@@ -3,6 +3,8 @@
 
 /** @import { Label, Span } from "./types.js" */
 
+import { unpackMarks } from "./marks.js";
+
 /**
  * @typedef {object} Tile
  * @property {number} start The times in values count from here.
@@ -46,7 +48,7 @@ export class Tiles {
   missing = 0;
 
   /**
-   * @param {(parameters: Record<string, string>) => Promise<{ labels: Label[], tiles: { values: number[], labels: number[] }[] }>} load
+   * @param {(parameters: Record<string, string>) => Promise<{ labels: Label[], tiles: { marks?: string, points?: number[], labels: number[] }[] }>} load
    * @param {Tiles} [stale] Stands in until these tiles arrive, so that a new filter does not flash.
    */
   constructor(load, stale) {
@@ -154,10 +156,10 @@ export class Tiles {
         first: `${first}`,
         last: `${last}`,
       });
-      answer.tiles.forEach(({ values, labels }, i) => {
+      answer.tiles.forEach(({ marks, points, labels }, i) => {
         this.#keep(keys[i], {
           start: indexes[i % indexes.length] * columns * 2 ** level,
-          values: new Float64Array(values),
+          values: marks ? unpackMarks(marks) : new Float64Array(points ?? []),
           labels: labels.map((label) => answer.labels[label]),
         });
       });

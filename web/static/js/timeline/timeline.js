@@ -55,7 +55,7 @@ export class Timeline extends EventTarget {
 
   #frame = 0;
   #waiting = 0;
-  #failed = false;
+  #tilesFailed = false;
   #outlineRequest = new AbortController();
 
   /**
@@ -79,9 +79,9 @@ export class Timeline extends EventTarget {
     this.scroller.addEventListener("scroll", () => this.#noteScroll());
     find(".timeline-error button", HTMLElement, root).addEventListener("click", () => {
       this.#showError(undefined);
-      this.#loadOutline(true);
+      this.#loadOutline();
     });
-    this.ready = this.#loadOutline(true);
+    this.ready = this.#loadOutline();
   }
 
   get whole() {
@@ -123,7 +123,7 @@ export class Timeline extends EventTarget {
 
   /** @param {Error | undefined} error */
   #showError(error) {
-    this.#failed = Boolean(error);
+    if (!error) this.#tilesFailed = false;
     find(".timeline-error", HTMLElement, this.root).hidden = !error;
     find(".timeline-error span", HTMLElement, this.root).textContent = error?.message ?? "";
   }
@@ -134,8 +134,7 @@ export class Timeline extends EventTarget {
     return new Tiles((parameters) => this.get("tiles", { ...filter, ...parameters }), stale);
   }
 
-  /** @param {boolean} restore Whether the view comes from the state. */
-  #loadOutline(restore) {
+  #loadOutline() {
     this.#outlineRequest.abort();
     this.#outlineRequest = new AbortController();
     const loaded = this.get("outline", {}, this.#outlineRequest.signal).then((outline) => {
@@ -143,9 +142,8 @@ export class Timeline extends EventTarget {
       this.headers.clear();
       this.#readRange();
       this.measure();
-      if (restore) this.#restoreView();
-      else this.view = confined(this.view, this.#limits);
-      this.selection.refresh(restore && !this.state.view);
+      this.selection.refresh(!this.state.view);
+      this.#restoreView();
       this.#announce(false);
     });
     return this.attend(loaded);
@@ -180,6 +178,8 @@ export class Timeline extends EventTarget {
       );
     }
     this.view = confined(view, this.#limits);
+    // Taking the range or the steps off again must not move the view.
+    if (length(this.view) < length(this.whole)) this.#noteView();
     this.scroller.scrollTop = Number(this.state.y ?? 0);
     this.scroll = this.scroller.scrollTop;
   }
@@ -199,7 +199,7 @@ export class Timeline extends EventTarget {
     this.#showError(undefined);
     if (touches(tileParameters)) this.tiles = this.#newTiles(touches(["align"]) ? undefined : this.tiles);
     if (touches(outlineParameters)) {
-      this.#loadOutline(true);
+      this.#loadOutline();
     } else {
       this.#readRange();
       this.measure();
@@ -219,7 +219,7 @@ export class Timeline extends EventTarget {
   setRange(range) {
     if (!range) return;
     const spell = (/** @type {number} */ time) => `${BigInt(Math.round(time)) + BigInt(this.outline.shift)}`;
-    // Removing the range later must not move a view that was derived from it.
+    // Without a view of its own, a reload would zoom to the range.
     this.#noteView();
     this.set({ sel: "", from: spell(range.from), to: spell(range.to) });
   }
@@ -233,6 +233,7 @@ export class Timeline extends EventTarget {
    * @param {boolean} [memorable]
    */
   moveTo(view, memorable = false) {
+    if (this.outline === blank) return;
     this.view = confined(view, this.#limits);
     this.#noteView();
     showCard(this.root);
@@ -252,7 +253,7 @@ export class Timeline extends EventTarget {
    */
   scrollTo(top, height) {
     const room = this.scroller.clientHeight;
-    this.scroller.scrollTop = clamp(this.scroll, top + height - room, top - this.arrangement.ceiling);
+    this.scroller.scrollTop = clamp(this.scroll, top + 2 * height - room, top - this.arrangement.ceiling);
     this.#noteScroll();
   }
 
@@ -289,7 +290,12 @@ export class Timeline extends EventTarget {
     drawOverview(this);
     this.headers.update();
     // After a failure, asking again on every frame would never end.
-    if (!this.#failed) for (const loading of tiles.endFrame()) this.attend(loading);
+    for (const loading of this.#tilesFailed ? [] : tiles.endFrame()) {
+      loading.catch(() => {
+        this.#tilesFailed = true;
+      });
+      this.attend(loading);
+    }
     Object.assign(root.dataset, { from: view.from, to: view.to, sharp: tiles.missing === 0 && this.#waiting === 0 });
   }
 }
