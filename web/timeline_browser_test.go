@@ -48,7 +48,7 @@ func TestTimelineZoomsAndPans(t *testing.T) {
 
 	time, y := l.step(8).From, l.y(l.laneTitled("Stream"))
 	x, before := float64(int(l.x(time))), l.window()
-	l.mouse(input.DispatchMouseEventParams{Type: "mouseWheel", X: x, Y: y, DeltaY: -100, Modifiers: ctrlKey})
+	l.mouse(input.DispatchMouseEventParams{Type: "mouseWheel", X: x, Y: y, DeltaX: 1, DeltaY: -100, Modifiers: ctrlKey})
 	l.Wait(fmt.Sprintf(`document.querySelector(".timeline").dataset.from > %f`, before.From+1))
 	assert.InDelta(t, x, l.x(time), 2, "the time under the pointer stays there")
 	l.drag(x, x+100, y, 0)
@@ -177,7 +177,7 @@ func TestTimelineSumsUpARange(t *testing.T) {
 
 func TestTimelineSearchCountsAndGoesRound(t *testing.T) {
 	l := hostBoundLanes(t, "rank=0")
-	l.Press("/")
+	l.press("/")
 	l.Press("argmaxv")
 	at := slices.IndexFunc(l.result.Ranks[0].Kernels, func(stat kernels.Stat) bool { return stat.Name == "ArgMaxV2" })
 	count := l.result.Ranks[0].Kernels[at].Count
@@ -228,14 +228,14 @@ func TestTimelineKeepsItsViewInTheAddress(t *testing.T) {
 	assert.Less(t, l.y(stream), l.y("0.l0"))
 	l.toggle("0.l1", "hide")
 	assert.Empty(t, l.Texts(laneHeader("0.l1")))
-	l.search("SwiGlu")
+	l.search("ArgMaxV2")
 	l.press("f")
 	view, headers := l.window(), l.Texts(".timeline-header")
 
 	l.open(browsertest.Eval[string](l.Tab, "location.search.slice(1)"))
 	assert.InDelta(t, view.From, l.window().From, 1)
 	assert.Equal(t, headers, l.Texts(".timeline-header"))
-	assert.Equal(t, "SwiGlu", l.selected())
+	assert.Equal(t, "ArgMaxV2", l.selected())
 
 	l.click(".timeline-hidden summary")
 	l.click(".timeline-hidden button")

@@ -24,19 +24,20 @@ func (q Query) equal(other Query) bool {
 
 // Match is a Query decided for every symbol of a rank. A nil Match keeps everything.
 type Match struct {
-	query            Query
-	symbols          []bool
-	onHost, onDevice bool
+	query Query
+	// These are indexed by symbol, and nil for a side that is left alone.
+	host, device []bool
 }
 
-func (m *Match) appliesTo(lane *profile.Lane) bool {
+// on returns the symbols that a lane keeps, or nil if it is left alone.
+func (m *Match) on(lane *profile.Lane) []bool {
 	switch {
 	case m == nil:
-		return false
+		return nil
 	case lane.Kind.OnHost():
-		return m.onHost
+		return m.host
 	}
-	return m.onDevice
+	return m.device
 }
 
 // Match decides a query. The last answer is kept, since every pan asks again.
@@ -54,31 +55,34 @@ func (v *View) Match(query Query) *Match {
 
 func newMatch(rank *profile.Rank, query Query) *Match {
 	named := symbolsWith(rank, func(text []byte) bool { return len(text) > 0 && string(text) == query.Name })
-	var hostNamed, deviceNamed bool
+	var hostNamed, workNamed bool
 	for i, is := range named {
-		hostNamed = hostNamed || is && isHost(rank.Symbols[i].Kind)
-		deviceNamed = deviceNamed || is && !isHost(rank.Symbols[i].Kind)
+		kind := rank.Symbols[i].Kind
+		hostNamed = hostNamed || is && kind > profile.KindOther && kind < profile.KindKernel
+		workNamed = workNamed || is && kind.IsWork()
 	}
-	deviceNamed = deviceNamed || query.Name != "" && !hostNamed
+	// Events of no known kind, and instants, occur on either side.
+	if query.Name != "" && !hostNamed && !workNamed {
+		workNamed = true
+		hostNamed = slices.Contains(named, true)
+	}
 
 	wanted := bytes.ToLower([]byte(query.Text))
-	symbols := symbolsWith(rank, func(text []byte) bool { return len(wanted) == 0 || bytes.Contains(bytes.ToLower(text), wanted) })
-	for i := range symbols {
-		symbol := &rank.Symbols[i]
-		if isHost(symbol.Kind) {
-			symbols[i] = symbols[i] && (named[i] || !hostNamed)
-			continue
+	containing := symbolsWith(rank, func(text []byte) bool { return len(wanted) == 0 || bytes.Contains(bytes.ToLower(text), wanted) })
+	side := func(byName bool, classes []profile.Class) []bool {
+		if !byName && len(classes) == 0 && len(wanted) == 0 {
+			return nil
 		}
-		inClass := len(query.Classes) == 0 || symbol.Kind.IsWork() && slices.Contains(query.Classes, symbol.Class)
-		symbols[i] = symbols[i] && inClass && (named[i] || !deviceNamed)
+		kept := make([]bool, len(named))
+		for i := range kept {
+			symbol := &rank.Symbols[i]
+			inClass := len(classes) == 0 || symbol.Kind.IsWork() && slices.Contains(classes, symbol.Class)
+			kept[i] = containing[i] && inClass && (named[i] || !byName)
+		}
+		return kept
 	}
-	return &Match{
-		query: query, symbols: symbols,
-		onHost: hostNamed || query.Text != "", onDevice: deviceNamed || query.Text != "" || len(query.Classes) > 0,
-	}
+	return &Match{query: query, host: side(hostNamed, nil), device: side(workNamed, query.Classes)}
 }
-
-func isHost(kind profile.Kind) bool { return kind < profile.KindKernel }
 
 // symbolsWith tells for each symbol whether any of its names passes the test,
 // which sees each distinct name once.

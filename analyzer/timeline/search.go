@@ -33,6 +33,7 @@ const slicesPerShare = 1 << 18
 // share is a run of one lane's slices, and what a search found in it.
 type share struct {
 	member     int
+	wanted     []bool
 	first, end profile.SliceID
 	// behind and ahead lie on either side of the cursor.
 	behind, ahead matches
@@ -65,15 +66,17 @@ func Search(members []Member, query Query, from Cursor, backwards bool) Found {
 	for i, member := range members {
 		for at := range member.Rank.Lanes {
 			lane := &member.Rank.Lanes[at]
-			for first := int(lane.First); first < int(lane.End) && wanted[i].appliesTo(lane); first += slicesPerShare {
-				shares = append(shares, share{member: i, first: profile.SliceID(first), end: profile.SliceID(min(first+slicesPerShare, int(lane.End)))})
+			symbols := wanted[i].on(lane)
+			for first := int(lane.First); first < int(lane.End) && symbols != nil; first += slicesPerShare {
+				end := min(first+slicesPerShare, int(lane.End))
+				shares = append(shares, share{member: i, wanted: symbols, first: profile.SliceID(first), end: profile.SliceID(end)})
 			}
 		}
 	}
 	if !backwards && from.Slice < math.MaxInt32 {
 		from.Slice++
 	}
-	profile.Each(len(shares), func(i int) { shares[i].search(members[shares[i].member], wanted[shares[i].member].symbols, from) })
+	profile.Each(len(shares), func(i int) { shares[i].search(members[shares[i].member], from) })
 
 	var behind, ahead matches
 	for i := range shares {
@@ -94,8 +97,8 @@ func Search(members []Member, query Query, from Cursor, backwards bool) Found {
 	return Found{behind.first, 1, count}
 }
 
-func (s *share) search(member Member, wanted []bool, from Cursor) {
-	columns := &member.Rank.Slices
+func (s *share) search(member Member, from Cursor) {
+	columns, wanted := &member.Rank.Slices, s.wanted
 	cursorOf := func(id profile.SliceID) Cursor { return Cursor{columns.Start[id] - member.Zero, s.member, id} }
 	between := func(first, end profile.SliceID) (found matches) {
 		for _, symbol := range columns.Symbol[first:end] {

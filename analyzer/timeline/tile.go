@@ -33,7 +33,8 @@ type Mark struct {
 // match the cost follows columns; with one it adds a pass over the window's symbols.
 func (v *View) Tile(row int, window Window, match *Match) []Mark {
 	t := v.Index.track(v.Rank, row)
-	applies := match.appliesTo(&v.Rank.Lanes[v.Rank.LaneOf(t.at(0))])
+	wanted := match.on(&v.Rank.Lanes[v.Rank.LaneOf(t.at(0))])
+	applies := wanted != nil
 	var all, matching []Mark
 	add := func(from, to int) {
 		mark := t.mark(from, to)
@@ -43,7 +44,7 @@ func (v *View) Tile(row int, window Window, match *Match) []Mark {
 		if all = append(all, mark); !applies {
 			return
 		}
-		if mark := t.markMatching(from, to, match.symbols); mark.Count > 0 {
+		if mark := t.markMatching(from, to, wanted); mark.Count > 0 {
 			matching = append(matching, mark)
 		}
 	}

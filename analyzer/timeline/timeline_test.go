@@ -23,6 +23,7 @@ func oneLaunch() *View {
 	args := s.Args.Add([]byte(`{"Task Id": 12345678901234567890, "note": "a \"b\"", "dims": [1, 2]}`))
 	s.add(stream(0), profile.KindKernel, "MatMul", profile.Row{Start: 200, Dur: 40, Key: 7, Args: args})
 	s.add(stream(0), profile.KindKernel, "Cast", profile.Row{Start: 300, Dur: 10, Args: s.Args.Add([]byte(`{"a": nan}`))})
+	s.add(stream(0), profile.KindOther, "marker", profile.Row{Start: 400, Dur: 10})
 	return s.view()
 }
 
@@ -88,7 +89,7 @@ func TestAFilterDimsOnlyTheSideThatItSpeaksOf(t *testing.T) {
 	host := []string{"aten::mm", "Dequeue", "launch"}
 	assert.Equal(t, append(host, "Cast"), lit(Query{Name: "Cast"}))
 	assert.Equal(t, append(host, "Cast"), lit(Query{Classes: []profile.Class{describe(t, view, "Cast").Class}}))
-	assert.Equal(t, []string{"aten::mm", "MatMul", "Cast"}, lit(Query{Name: "aten::mm"}))
+	assert.Equal(t, []string{"aten::mm", "MatMul", "Cast", "marker"}, lit(Query{Name: "aten::mm"}))
 	assert.Equal(t, host, lit(Query{Name: "absent"}))
 	assert.Equal(t, []string{"MatMul"}, lit(Query{Text: "matm"}))
 }

@@ -87,6 +87,15 @@ func (p *Page) classLegend(ctx context.Context) (legend []classChoice) {
 	return legend
 }
 
+func (p *Page) phaseLegend(ctx context.Context) (parts []chart.Part) {
+	for _, phase := range p.Result.Phases {
+		if phase.Phase != profile.PhaseUnknown {
+			parts = append(parts, chart.Part{Label: T(ctx, "phase."+phase.Phase.String()), Paint: chart.Phase(phase.Phase)})
+		}
+	}
+	return parts
+}
+
 // stateLegend names the states that take a visible share of the wall.
 func (p *Page) stateLegend(l *locale.Locale) []chart.Part {
 	var times timeline.StateTimes
