@@ -255,10 +255,10 @@ func TestTimelineKeepsItsViewInTheAddress(t *testing.T) {
 func TestTimelineShowsRanksTogether(t *testing.T) {
 	folder := t.TempDir()
 	kinetoTrace(t, folder, 0, "gemm", [][3]int64{{1, 1000, 100}})
-	kinetoTrace(t, folder, 1, "gemm", [][3]int64{{1, 1300, 100}})
+	kinetoTrace(t, folder, 1, "gemm", [][3]int64{{1, 1200, 100}})
 	s := newSite(t)
 	l := openLanes(t, s, s.load(folder), "")
-	assert.InDelta(t, 0.25, l.coloured(l.y("1.b0")-6, "bucket-compute"), 0.02)
+	assert.InDelta(t, 0.33, l.coloured(l.y("1.b0")-6, "bucket-compute"), 0.02)
 	l.click("[data-align]")
 	assert.InDelta(t, 1, l.coloured(l.y("0.b0")-6, "bucket-compute"), 0.05)
 	assert.InDelta(t, 1, l.coloured(l.y("1.b0")-6, "bucket-compute"), 0.05)
@@ -268,6 +268,16 @@ func TestTimelineShowsRanksTogether(t *testing.T) {
 	l.click(`.segmented a[href*="rank=1"]`)
 	assert.Empty(t, l.Texts(laneHeader("0.b0")))
 	assert.Equal(t, []string{"Rank 1"}, l.Texts(".chip"))
+}
+
+func TestTimelineZoomsWhereAStraySliceStretchesTheAxisToDecades(t *testing.T) {
+	s := newSite(t)
+	trace := kinetoTrace(t, t.TempDir(), 0, "gemm", [][3]int64{{1, 1, 10}, {1, 1_700_000_000_000_000, 2000}})
+	l := openLanes(t, s, s.load(trace), "sel=0.s1")
+	l.press("f")
+	assert.Greater(t, l.coloured(l.y("0.l0")+6, "class-matmul"), 0.75)
+	l.press(slices.Repeat([]string{"w"}, 12)...)
+	assert.Empty(t, l.Texts(".timeline-error"))
 }
 
 func TestTimelineShadesDenseRowsByHowBusyTheyAre(t *testing.T) {

@@ -14,9 +14,19 @@ import (
 	"stepscope/web/locale"
 )
 
-// longestAxis is where JavaScript starts to lose nanoseconds: 52 days. Ranks that
-// lie further apart are on different clocks.
-const longestAxis = profile.Time(1) << 52
+// sparsest is how many times its longest rank a dataset may span. Beyond that
+// its ranks are on different clocks or from different runs, and one clock would
+// show little but the void between them.
+const sparsest = 4
+
+// OnOneClock reports whether the ranks can show unaligned.
+func OnOneClock(result *analyzer.Result) bool {
+	var longest profile.Time
+	for _, rank := range result.Ranks {
+		longest = max(longest, rank.End-rank.Origin)
+	}
+	return (result.End-result.Origin)/sparsest < longest
+}
 
 // Options say which ranks show, and how.
 type Options struct {
@@ -50,7 +60,7 @@ func Shows(rank *analyzer.Rank, asked []int) bool {
 func NewAxis(analysis *analyzer.Analysis, open func(position int) (*timeline.View, error), options Options, words *locale.Locale) (*Axis, error) {
 	result := analysis.Result
 	axis := &Axis{options: options, origin: result.Origin, words: words}
-	zeros := zerosOf(analysis, options.Aligned || result.End-result.Origin > longestAxis)
+	zeros := zerosOf(analysis, options.Aligned || !OnOneClock(result))
 	for position, rank := range result.Ranks {
 		if !Shows(rank, options.Ranks) {
 			continue

@@ -37,7 +37,7 @@ type Tile struct {
 
 // Tiles answers for the tiles first to last, whose columns are 2^level nanoseconds wide.
 func (a *Axis) Tiles(keys []string, level, first, last int64) (*Tiles, error) {
-	reach := int64(4*longestAxis/timeline.Columns) >> min(max(level, 0), 63)
+	reach := int64(profile.MaxTime/2/timeline.Columns) >> min(max(level, 0), 63)
 	if level < 0 || reach == 0 || first < -reach || last > reach || first > last || last-first >= mostTiles || len(keys) > mostTracks {
 		return nil, profile.Say("request.bad_parameter", "name", "level, first, last", "value", fmt.Sprint(level, first, last))
 	}

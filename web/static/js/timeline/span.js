@@ -2,7 +2,11 @@
 
 /** @import { Span } from "./types.js" */
 
-const shortest = 10;
+/**
+ * Gives the shortest view around a time. Days into a capture, numbers no longer hold every nanosecond.
+ * @param {number} time
+ */
+const shortestAt = (time) => Math.max(10, Math.abs(time) / 2 ** 44);
 
 /** @param {Span} span */
 export const length = (span) => span.to - span.from;
@@ -36,6 +40,7 @@ export const shifted = (span, by) => ({ from: span.from + by, to: span.to + by }
  * @param {number} [anchor]
  */
 export function zoomed(span, factor, anchor = middle(span)) {
+  const shortest = shortestAt(anchor);
   if (length(span) === 0) return { from: anchor - shortest, to: anchor + shortest };
   const allowed = Math.max(factor, shortest / length(span));
   return { from: anchor - (anchor - span.from) * allowed, to: anchor + (span.to - anchor) * allowed };
