@@ -274,7 +274,7 @@ func TestTimelineZoomsWhereAStraySliceStretchesTheAxisToDecades(t *testing.T) {
 	s := newSite(t)
 	trace := kinetoTrace(t, t.TempDir(), 0, "gemm", [][3]int64{{1, 1, 10}, {1, 1_700_000_000_000_000, 2000}})
 	l := openLanes(t, s, s.load(trace), "sel=0.s1")
-	l.press("f")
+	l.press("f", "Escape")
 	assert.Greater(t, l.coloured(l.y("0.l0")+6, "class-matmul"), 0.75)
 	l.press(slices.Repeat([]string{"w"}, 12)...)
 	assert.Empty(t, l.Texts(".timeline-error"))

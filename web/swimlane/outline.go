@@ -7,7 +7,6 @@ import (
 
 	"stepscope/analyzer/timeline"
 	"stepscope/parser/profile"
-	"stepscope/web/chart"
 	"stepscope/web/locale"
 )
 
@@ -26,20 +25,19 @@ type Outline struct {
 
 // Lane is a swimlane or a group of them.
 type Lane struct {
-	Key      string      `json:"key"`
-	Kind     string      `json:"kind"`
-	Title    string      `json:"title"`
-	Note     string      `json:"note,omitempty"`
-	Tip      string      `json:"tip,omitempty"`
-	Paint    chart.Paint `json:"paint,omitempty"`
-	Rank     int         `json:"rank"`
-	FirstRow int32       `json:"firstRow"`
-	Rows     int32       `json:"rows"`
-	Folded   bool        `json:"folded,omitempty"`
-	Pinned   bool        `json:"pinned,omitempty"`
-	Mixed    bool        `json:"mixed,omitempty"`
-	Scale    *Scale      `json:"scale,omitempty"`
-	Lanes    []Lane      `json:"lanes,omitempty"`
+	Key      string `json:"key"`
+	Kind     string `json:"kind"`
+	Title    string `json:"title"`
+	Note     string `json:"note,omitempty"`
+	Tip      string `json:"tip,omitempty"`
+	Rank     int    `json:"rank"`
+	FirstRow int32  `json:"firstRow"`
+	Rows     int32  `json:"rows"`
+	Folded   bool   `json:"folded,omitempty"`
+	Pinned   bool   `json:"pinned,omitempty"`
+	Mixed    bool   `json:"mixed,omitempty"`
+	Scale    *Scale `json:"scale,omitempty"`
+	Lanes    []Lane `json:"lanes,omitempty"`
 }
 
 // Scale is the range of a counter.
@@ -249,7 +247,7 @@ func (a *Axis) counterLanes(member timeline.Member) []Lane {
 		bounds := series.Bounds()
 		lane := Lane{
 			Key: key(member, counterLetter, i), Kind: "counter", Title: series.Name, Note: series.Group, Rank: member.ID, Rows: 1,
-			Paint: chart.Series(int(series.Role)), Scale: &Scale{Min: finite(bounds.Min), Max: finite(bounds.Max), Unit: series.Unit},
+			Scale: &Scale{Min: finite(bounds.Min), Max: finite(bounds.Max), Unit: series.Unit},
 		}
 		if series.Allocator != "" {
 			lane.Title, lane.Scale.Unit = a.words.T("timeline.memory."+series.Allocator), "B"

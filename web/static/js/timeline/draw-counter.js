@@ -33,7 +33,7 @@ export function pointsOf(pieces) {
  * @param {number} top
  * @param {number} height
  */
-export function drawCounter(surface, pieces, { scale, paint: name = "accent" }, top, height) {
+export function drawCounter(surface, pieces, { scale }, top, height) {
   if (!scale) return;
   const floor = Math.min(scale.min, 0);
   const bottom = top + height;
@@ -53,7 +53,7 @@ export function drawCounter(surface, pieces, { scale, paint: name = "accent" }, 
     line.rect(left, Math.min(...reach), 1, Math.max(...reach) - Math.min(...reach));
   }
   const { context } = surface;
-  context.fillStyle = paint(name).css;
+  context.fillStyle = paint("ink-faint").css;
   context.fill(line);
   context.globalAlpha = 0.18;
   context.fill(area);

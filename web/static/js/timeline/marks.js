@@ -27,15 +27,16 @@ const recordLength = 7;
 export function unpackMarks(base64) {
   const bytes = atob(base64);
   const read = [];
-  // They reach beyond 32 bits, so shifts will not do.
-  for (let at = 0, value = 0, weight = 1; at < bytes.length; at++) {
-    const byte = bytes.charCodeAt(at);
-    value += (byte & 127) * weight;
-    weight *= 128;
-    if (byte >= 128) continue;
-    read.push(value % 2 ? -(value + 1) / 2 : value / 2);
-    value = 0;
-    weight = 1;
+  // They reach beyond 32 bits, so shifts will not do. The lowest bit is the sign.
+  for (let at = 0; at < bytes.length; ) {
+    let byte = bytes.charCodeAt(at++);
+    const negative = byte & 1;
+    let size = (byte & 127) >> 1;
+    for (let weight = 64; byte >= 128; weight *= 128) {
+      byte = bytes.charCodeAt(at++);
+      size += (byte & 127) * weight;
+    }
+    read.push(negative ? -size - 1 : size);
   }
   const values = new Float64Array(read);
   for (let at = 0, start = 0, slice = 0; at < values.length; at += recordLength + 2 * values[at + 6]) {

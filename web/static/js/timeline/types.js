@@ -8,7 +8,6 @@
  * @property {string} title
  * @property {string} [note]
  * @property {string} [tip]
- * @property {string} [paint]
  * @property {number} rank
  * @property {number} firstRow
  * @property {number} rows
