@@ -24,7 +24,8 @@ func (s *Server) timelineRoutes(r chi.Router) {
 		return c.render(view.TimelineFilters(c.Page))
 	}))
 	answers := map[string]func(*call, *swimlane.Axis) (any, error){
-		"outline": timelineOutline, "tiles": timelineTiles, "selection": timelineSelection, "range": timelineRange, "search": timelineSearch,
+		"outline": func(c *call, axis *swimlane.Axis) (any, error) { return axis.Outline(c.Page.Filter.KeepsStep), nil },
+		"tiles":   timelineTiles, "selection": timelineSelection, "range": timelineRange, "search": timelineSearch,
 	}
 	for route, answer := range answers {
 		r.Get(page+"/"+route, s.withCapture(func(c *call) error {
@@ -79,10 +80,6 @@ func (c *call) pick() (swimlane.Pick, error) {
 func (c *call) markup(component templ.Component) (string, error) {
 	html, err := templ.ToGoHTML(c.r.Context(), component)
 	return string(html), err
-}
-
-func timelineOutline(c *call, axis *swimlane.Axis) (any, error) {
-	return axis.Outline(c.Page.Filter.KeepsStep), nil
 }
 
 func timelineTiles(c *call, axis *swimlane.Axis) (any, error) {

@@ -144,8 +144,6 @@ func (v *View) stackOf(id profile.SliceID) []Place {
 	return nil
 }
 
-// arguments lists a stored object by name. One that its exporter did not write
-// as valid JSON is shown whole.
 func (v *View) arguments(id profile.ArgsID) ([]Argument, error) {
 	if id == 0 {
 		return nil, nil
@@ -154,11 +152,16 @@ func (v *View) arguments(id profile.ArgsID) ([]Argument, error) {
 	if err != nil {
 		return nil, err
 	}
+	return listArguments(object), nil
+}
+
+// listArguments orders an object's members by name. One that its exporter did
+// not write as valid JSON is shown whole.
+func listArguments(object []byte) (arguments []Argument) {
 	var values map[string]json.RawMessage
-	if malformed := json.Unmarshal(object, &values) != nil; malformed {
-		return []Argument{{Name: "args", Value: string(object)}}, nil
+	if json.Unmarshal(object, &values) != nil {
+		return []Argument{{Name: "args", Value: string(object)}}
 	}
-	var arguments []Argument
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		var text string
 		if json.Unmarshal(values[name], &text) != nil {
@@ -166,7 +169,7 @@ func (v *View) arguments(id profile.ArgsID) ([]Argument, error) {
 		}
 		arguments = append(arguments, Argument{Name: name, Value: text})
 	}
-	return arguments, nil
+	return arguments
 }
 
 // Gap is everything known about one idle gap.
