@@ -95,24 +95,19 @@ func readAhead(source io.ReadCloser) *ahead {
 	for range aheadBlocks {
 		a.free <- make([]byte, aheadBlockBytes)
 	}
-	go a.fill()
+	go a.run()
 	return a
 }
 
-func (a *ahead) fill() {
+func (a *ahead) run() {
 	defer close(a.ready)
 	for a.err == nil {
 		select {
 		case <-a.stop:
 			a.err = io.ErrClosedPipe
 		case block := <-a.free:
-			// io.ReadFull would turn a clean end into a cut.
-			filled := 0
-			for filled < aheadBlockBytes && a.err == nil {
-				var n int
-				n, a.err = a.source.Read(block[filled:aheadBlockBytes])
-				filled += n
-			}
+			var filled int
+			filled, a.err = fill(a.source, block[:aheadBlockBytes])
 			a.ready <- block[:filled]
 		}
 	}
@@ -142,4 +137,14 @@ func (a *ahead) Close() (err error) {
 		err = a.source.Close()
 	})
 	return err
+}
+
+// fill is io.ReadFull, except that it does not turn a clean end into a cut.
+func fill(from io.Reader, into []byte) (filled int, err error) {
+	for filled < len(into) && err == nil {
+		var n int
+		n, err = from.Read(into[filled:])
+		filled += n
+	}
+	return filled, err
 }

@@ -139,6 +139,7 @@ func TestWhatAFolderHolds(t *testing.T) {
 		"misnamed":        {files{"a.json": gzipOf("A"), "b.gz": "B", "c.bin": zipOf("d", "D")}, files{"in/a.json": "A", "in/b.gz": "B", "in/c.bin/d": "D"}},
 		"joined gzip":     {files{"a.gz": gzipOf("A") + gzipOf("B") + strings.Repeat("\x00", 512)}, files{"in/a": "AB"}},
 		"read ahead":      {files{"a.gz": gzipOf(large), "b.zip": zipOf("c", large+"!")}, files{"in/a": large, "in/b/c": large + "!"}},
+		"spooled":         {files{"a.tgz": gzipOf(tarOf("b", large[:300_001], "c.zip", zipOf("d.zip", zipOf("e", large[:200_000]))))}, files{"in/a/b": large[:300_001], "in/a/c/d/e": large[:200_000]}},
 		"macOS zip":       {files{"r.zip": zipOf("w/", "", "w/t", "T", "__MACOSX/w/._t", "x")}, files{"in/r/w/t": "T"}},
 		"Windows zip":     {files{"r.zip": zipOf("\xb2\xc9\xbc\xaf\\t", "T")}, files{"in/r/采集/t": "T"}},
 		"zip of zips":     {files{"all.zip": zipOf("0.zip", zipOf("t.gz", gzipOf("0")), "1.zip", zipOf("t", "1"))}, files{"in/all/0/t": "0", "in/all/1/t": "1"}},

@@ -180,21 +180,6 @@ func (t *Tree) scratchFile() (file *os.File, err error) {
 	return file, nil
 }
 
-// keep copies a stream to scratch, where it can be read at any offset. After an
-// error it still returns what came before.
-func (t *Tree) keep(content io.Reader) (kept *io.SectionReader, err error) {
-	if t.spool == nil {
-		if t.spool, err = t.scratchFile(); err != nil {
-			return nil, err
-		}
-		t.held = append(t.held, t.spool)
-	}
-	start := t.spoolSize
-	size, err := io.Copy(t.spool, content)
-	t.spoolSize += size
-	return io.NewSectionReader(t.spool, start, size), err
-}
-
 // cleanName makes any name a relative, slash-separated one.
 func cleanName(name string) string {
 	name = path.Clean("/" + strings.ReplaceAll(strings.ToValidUTF8(name, "\uFFFD"), `\`, "/"))
