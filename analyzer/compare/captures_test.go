@@ -117,4 +117,6 @@ func TestALongerPromptIsNotASlowerPrefill(t *testing.T) {
 	prefill := find(t, result.Phases, func(p compare.PhaseChange) bool { return p.Phase == profile.PhasePrefill })
 	assert.Equal(t, compare.NoChange, prefill.Verdict)
 	assert.Contains(t, ids(result.Differences), "difference.workload")
+	copies := find(t, result.Operators, func(item compare.Item) bool { return item.Name == "hipMemcpyAsync" })
+	assert.Equal(t, compare.Unchanged, copies.Status, "the wait for prefill is no part of a decode step")
 }

@@ -58,9 +58,8 @@ func (s *side) gather(of func(*analyzer.Rank) kernels.PhaseStats) usage {
 	u := usage{uses{}, uses{}}
 	for _, rank := range s.ranks {
 		stats := of(rank)
-		weight := 1 / float64(len(s.ranks)*max(stats.Steps, 1))
-		u.kernels.add(stats.Kernels, weight)
-		u.operators.add(stats.Operators, weight)
+		u.kernels.add(stats.Kernels, 1/float64(len(s.ranks)*max(stats.Steps, 1)))
+		u.operators.add(stats.Operators, 1/float64(len(s.ranks)*max(stats.HostSteps, 1)))
 		// The distributions cover every phase, so they describe only a kernel's only one.
 		if stats.Steps == 0 || len(rank.Phases) == 1 {
 			u.kernels.describeCalls(rank.Kernels)
@@ -86,7 +85,7 @@ func StatsOf(rank *analyzer.Rank, phase profile.Phase) kernels.PhaseStats {
 	if stats := rank.ByPhase[phase]; len(stats.Kernels) > 0 {
 		return stats
 	}
-	return kernels.PhaseStats{Steps: max(len(rank.Steps), 1), Kernels: rank.Kernels, Operators: rank.Operators}
+	return kernels.PhaseStats{Steps: max(len(rank.Steps), 1), HostSteps: len(rank.Steps), Kernels: rank.Kernels, Operators: rank.Operators}
 }
 
 func (u uses) byClass() uses {

@@ -57,8 +57,10 @@ func Sum(stats []Stat) (total profile.Time) {
 
 // PhaseStats holds counts and totals over the typical steps of one phase.
 type PhaseStats struct {
-	Steps     int
-	Kernels   []Stat
+	Steps   int
+	Kernels []Stat
+	// Operators covers HostSteps of them.
+	HostSteps int
 	Operators []Stat
 }
 
@@ -104,10 +106,25 @@ func Summarise(rank *profile.Rank, found []steps.Step, options Options) Result {
 		}
 		if stats.Steps > 0 && len(rank.Work) > 0 {
 			stats.Kernels = selectRuns(rank, Device, runsIn(rank, Device, found, chosen)).totals(kernelTypes)
+			stats.HostSteps = stats.Steps - dropAfterPhaseChange(found, chosen, stats.Steps)
 			stats.Operators = selectRuns(rank, Host, runsIn(rank, Host, found, chosen)).totals(operatorTypes)
 		}
 	}
 	return result
+}
+
+// dropAfterPhaseChange unchooses the steps in which a host that runs ahead may
+// still be waiting for another phase's work, while others remain. It counts them.
+func dropAfterPhaseChange(found []steps.Step, chosen []bool, count int) (dropped int) {
+	const runAhead = 2
+	for i := range found {
+		other := func(step steps.Step) bool { return step.Phase != found[i].Phase }
+		if chosen[i] && dropped < count-1 && slices.ContainsFunc(found[max(i-runAhead, 0):i], other) {
+			chosen[i] = false
+			dropped++
+		}
+	}
+	return dropped
 }
 
 // longestFirst orders rows by total. Rows are large and there can be a million,

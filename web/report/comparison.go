@@ -203,6 +203,9 @@ func (r *Report) addPhaseChanges(result *compare.Result) {
 		interval := view.MaybeCell(p.Interval, func(ends [2]float64) view.Cell {
 			return view.TextCell(r.t("report.range", "low", spellChange(ends[0]), "high", spellChange(ends[1])))
 		})
+		if !p.Interval.Known && p.Change.Known {
+			interval = r.wordCell("report.too_few_steps")
+		}
 		before, after := closeTimeCells(p.Mean)
 		return slices.Concat([]view.Cell{r.phaseCell(p.Phase)}, pairCells(p.Steps.Before, p.Steps.After, view.CountCell), []view.Cell{
 			before, after, changeCell(p.Change, toneOf(p.Verdict)), interval,
