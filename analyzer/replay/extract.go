@@ -69,9 +69,9 @@ func Extract(rank *profile.Rank, all []steps.Step, gaps *idle.Gaps) *Graph {
 	return x.Graph
 }
 
-// Counted reports whether a step counts in gains. Warm-up does not: it says nothing of a running server.
+// Counted reports whether a step counts in gains. Warm-up and cut-off steps say nothing of a running server.
 func Counted(all []steps.Step, i int) bool {
-	return len(all) < 3 || !all[i].Warmup && (i > 0 || !all[i].Outlier)
+	return len(all) < 3 || !all[i].Warmup && !all[i].Partial && (i > 0 || !all[i].Outlier)
 }
 
 func traitsOf(rank *profile.Rank) []traits {
@@ -239,7 +239,7 @@ func (x *extractor) merge(in Instruction) {
 		x.runStart = len(x.Program)
 	}
 	if at := x.byClass[in.Detail]; at >= x.runStart {
-		// The first of a run may start with its launch, so its Lag must not grow.
+		// The first of a run may start with its launch, so the lag goes to the last.
 		x.Program[at].Dur += in.Dur
 		x.Program[len(x.Program)-1].Lag += in.Lag
 		return

@@ -105,7 +105,7 @@ func schedulerWait(rank *profile.Rank, firstWork int) hold {
 	if firstWork == 0 || firstWork >= len(rank.Work) {
 		return longest
 	}
-	previous, next := origin(rank, rank.Work[firstWork-1]), origin(rank, rank.Work[firstWork])
+	previous, next := steps.Origin(rank, rank.Work[firstWork-1]), steps.Origin(rank, rank.Work[firstWork])
 	if previous == profile.NoSlice || next == profile.NoSlice {
 		return longest
 	}
@@ -133,14 +133,4 @@ func schedulerWait(rank *profile.Rank, firstWork int) hold {
 		from = max(from, s.End(id))
 	}
 	return longest
-}
-
-// origin is the call on the main thread that asked for a piece of work: its enqueue, or else its launch.
-func origin(rank *profile.Rank, work profile.SliceID) profile.SliceID {
-	for caller := range rank.Callers(work) {
-		if rank.SymbolOf(caller).Kind == profile.KindEnqueue {
-			return caller
-		}
-	}
-	return rank.Slices.Caller[work]
 }
