@@ -6,17 +6,24 @@ import (
 )
 
 // advise hands the finished findings to the rules.
-func advise(*Analysis, advice.Options) advice.Result {
-	return advice.Result{Recommendations: []advice.Recommendation{}}
+func advise(analysis *Analysis, options advice.Options) advice.Result {
+	return advice.Advise(analysis.Result.findings(), analysis.Replay(), options)
 }
 
 // FollowUp tells what became of each recommendation of before.
-func FollowUp(before, _ *Result) []advice.Outcome {
-	outcomes := []advice.Outcome{}
-	for _, recommendation := range before.Recommendations {
-		outcomes = append(outcomes, advice.Outcome{ID: recommendation.ID, Metric: recommendation.Metric.Name})
+func FollowUp(before, after *Result) []advice.Outcome {
+	return advice.FollowUp(before.Recommendations, before.findings(), after.findings(), after.Launch)
+}
+
+func (r *Result) findings() advice.Findings {
+	findings := advice.Findings{Vendor: r.Vendor, Verdict: r.Verdict, Warnings: r.Warnings, Cluster: r.Cluster, Experts: r.Experts}
+	for _, rank := range r.Ranks {
+		findings.Ranks = append(findings.Ranks, advice.Rank{
+			ID: rank.Rank, Facts: rank.Facts, HasHost: rank.Has.Host, HasQueue: rank.Has.Queue, Method: rank.StepMethod, Steps: rank.Steps,
+			Causes: rank.IdleCauses, Idle: rank.Idle, Attribution: &rank.Attribution, Memory: rank.Memory,
+		})
 	}
-	return outcomes
+	return findings
 }
 
 // Replay joins the ranks' graphs for what-if questions. It is nil without a device timeline.

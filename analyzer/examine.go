@@ -62,6 +62,7 @@ func contentsOf(rank *profile.Rank) Contents {
 		Device: len(rank.Work) > 0,
 		Host:   len(rank.Lanes) > 0 && rank.Lanes[0].Kind.OnHost(),
 		Links:  slices.ContainsFunc(rank.Work, func(id profile.SliceID) bool { return rank.Slices.Caller[id] != profile.NoSlice }),
+		Queue:  slices.ContainsFunc(rank.Symbols, func(s profile.Symbol) bool { return s.Kind == profile.KindEnqueue }),
 		Shapes: slices.ContainsFunc(rank.Symbols, func(s profile.Symbol) bool { return s.Inputs != 0 }),
 		Counters: slices.ContainsFunc(rank.Measures, func(m profile.Measure) bool {
 			return max(m.Matrix, m.Vector, m.Load, m.Store) >= 0

@@ -106,6 +106,7 @@ type Contents struct {
 	Device   bool `json:"device_timeline"`
 	Host     bool `json:"host_timeline"`
 	Links    bool `json:"launch_links"`
+	Queue    bool `json:"launch_queue"`
 	Kernels  bool `json:"kernels"`
 	Shapes   bool `json:"shapes"`
 	Counters bool `json:"pipe_counters"`

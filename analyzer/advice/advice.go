@@ -1,7 +1,11 @@
 // Package advice turns the findings about a capture into a short, ranked list of changes.
 package advice
 
-import "stepscope/parser/profile"
+import (
+	"stepscope/analyzer/launch"
+	"stepscope/analyzer/replay"
+	"stepscope/parser/profile"
+)
 
 // Recommendation is one change that the capture gives evidence for.
 type Recommendation struct {
@@ -22,6 +26,10 @@ type Recommendation struct {
 	Risk      profile.Message `json:"risk"`
 	// Metric must move if the change worked.
 	Metric Reading `json:"metric"`
+	// Changes is what was replayed for Gain.
+	Changes []replay.Change `json:"changes,omitempty"`
+	// Settings is what it adds to the launch command.
+	Settings []launch.Setting `json:"-"`
 }
 
 // Area is the kind of waste that a rule addresses.
@@ -82,6 +90,8 @@ type Reading struct {
 	// Goal says which way it must move, and from what.
 	Goal  profile.Message           `json:"goal"`
 	Value profile.Optional[float64] `json:"value,omitzero"`
+	// Phases are the steps it is measured in. Empty is all.
+	Phases []profile.Phase `json:"phases,omitempty"`
 }
 
 // Outcome tells what became of a recommendation in a later capture.
@@ -96,11 +106,11 @@ type Outcome struct {
 	After  string `json:"after,omitempty"`
 }
 
-// Options hold the launch command, its version and changed thresholds.
-type Options struct{}
-
 // Result is the advice for a dataset.
 type Result struct {
 	// Recommendations is best first.
 	Recommendations []Recommendation `json:"recommendations"`
+	// Combined is one replay of all recommendations whose gain is not a mere bound.
+	Combined *replay.Prediction `json:"combined_gain,omitempty"`
+	Launch   *Review            `json:"launch,omitempty"`
 }

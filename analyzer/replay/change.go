@@ -10,13 +10,13 @@ import (
 // Kind is a kind of change.
 type Kind string
 
-// The kinds. Syncs, StepGap, Overlap and LateRanks are all or nothing.
+// The kinds. Overlap and LateRanks are all or nothing.
 const (
 	// Launches shortens the host's time inside the forward pass, as a graph does.
 	Launches Kind = "launches"
-	// Syncs removes the read-backs inside the forward pass.
+	// Syncs removes the read-backs inside the forward pass, and shortens the host's time after them.
 	Syncs Kind = "syncs"
-	// StepGap lets the host begin a step while the previous one runs, without waiting for the scheduler.
+	// StepGap lets the host begin a step while the previous one runs, and shortens its wait for the scheduler.
 	StepGap Kind = "step_gap"
 	// Host shortens all of the host's regular work.
 	Host      Kind = "host"
@@ -48,16 +48,16 @@ type Change struct {
 
 // effect is what a set of changes does to the steps of one phase.
 type effect struct {
-	host                    [breakdown.CauseCount]float64
-	work                    [profile.ClassCount]float64
-	turns                   float64
-	noSyncs, noGap, overlap bool
-	lateOnTime              bool
+	host                       [breakdown.CauseCount]float64
+	work                       [profile.ClassCount]float64
+	turns, scheduler, readBack float64
+	noSyncs, noGap, overlap    bool
+	lateOnTime                 bool
 }
 
 // effectOn takes the strongest of the changes to one thing, since two remedies for it do not multiply.
 func effectOn(phase profile.Phase, changes []Change) effect {
-	e := effect{turns: 1}
+	e := effect{turns: 1, scheduler: 1, readBack: 1}
 	for i := range e.host {
 		e.host[i] = 1
 	}
@@ -92,8 +92,10 @@ func (e *effect) add(change Change) {
 		shorten(&e.work[change.Class])
 	case Syncs:
 		e.noSyncs = true
+		shorten(&e.readBack)
 	case StepGap:
 		e.noGap = true
+		shorten(&e.scheduler)
 	case Overlap:
 		e.overlap = true
 	case LateRanks:

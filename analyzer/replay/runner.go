@@ -165,17 +165,23 @@ func (r *runner) sync(in *Instruction) {
 	done := r.marks[0]
 	r.marks = r.marks[1:]
 	r.host += float64(in.Host) * r.effect.host[in.Cause]
-	if in.Flags&aside == 0 && !r.effect.removes(in) {
+	switch {
+	case in.Flags&aside != 0:
+	case !r.effect.removes(in):
 		r.host = later(r.host, done) + float64(in.Dur)
+	case in.Cause == breakdown.CauseLaunch:
+		r.host += float64(in.Dur) * r.effect.readBack
 	}
 }
 
 func (r *runner) stall(in *Instruction) {
 	e, cause := r.effect, breakdown.Cause(in.Detail)
 	r.host += float64(in.Host) * e.host[in.Cause]
-	if cause != breakdown.CauseBetweenSteps || !e.noGap {
-		r.host += float64(in.Dur) * e.host[cause]
+	kept := e.host[cause]
+	if cause == breakdown.CauseBetweenSteps {
+		kept = min(kept, e.scheduler)
 	}
+	r.host += float64(in.Dur) * kept
 }
 
 // pause reports false if the stage that hands over has not got that far.
