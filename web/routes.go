@@ -19,6 +19,7 @@ func (s *Server) routes(r chi.Router) {
 	s.timelineRoutes(r)
 
 	// Actions
+	s.actionRoutes(r)
 
 	// Compare, sweeps and reports
 	s.compareRoutes(r)

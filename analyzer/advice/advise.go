@@ -92,7 +92,9 @@ func (r *rule) estimate(into *Recommendation, found *finding, cluster *replay.Cl
 		into.Estimate = profile.Say("estimate.replay", "kept", round(100*r.keepWorst))
 	case BasisAssumed:
 		// An assumption should not outrank a measurement by being bold.
-		span.Low = min(gain(r.keepWorst), best)
+		if span.Low = min(gain(r.keepWorst), best); span.Low < least {
+			return false
+		}
 		expected, keep = span.Low, r.keepWorst
 		variant := "estimate.assumed"
 		if !replayable || !cluster.Linked() {

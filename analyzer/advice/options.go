@@ -48,6 +48,7 @@ var DefaultThresholds = Thresholds{
 	"least_kernel_calls":   30,
 
 	"idle_percent":             10,
+	"host_work_percent":        20,
 	"step_gap_percent":         5,
 	"sync_idle_percent":        3,
 	"syncs_per_launch":         0.5,
@@ -56,6 +57,7 @@ var DefaultThresholds = Thresholds{
 	"peer_wait_percent":        5,
 	"late_rank_percent":        3,
 	"missing_wait_percent":     10,
+	"lone_collective_percent":  30,
 	"transfer_percent":         15,
 	"large_step_tokens":        1000,
 	"hidden_share_percent":     10,

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"stepscope/analyzer/breakdown"
+	"stepscope/analyzer/kernels"
 	"stepscope/analyzer/launch"
 	"stepscope/parser/profile"
 )
@@ -54,18 +55,12 @@ var captureRules = []rule{
 	),
 	{
 		id: "recapture-all-ranks", area: AreaCapture, urgent: true, metric: &metric{name: "missing_wait", unit: percentage, measure: waitForMissing},
-		detect: func(c *capture) *finding {
-			var span profile.Span
-			if len(c.Cluster.Collectives) > 0 {
-				span = c.Cluster.Collectives[0].Longest
-			}
-			return c.check(waitForMissing(c, nil).Value, "missing_wait_percent", "missing_wait", span)
-		},
+		detect:   missingRanks,
 		remedies: []remedy{{note: "all_ranks"}},
 	},
 	flawRule("recapture-timeline", false, func(c *capture) bool {
 		blind := c.all.percent(c.all.causes[breakdown.CauseUnknown]) >= c.limits.of("idle_percent")
-		return blind || c.all.steps == 0 && len(c.kernels) > 0 || c.warned("partial_timeline")
+		return blind || c.all.steps == 0 || !c.anyRank(func(rank *Rank) bool { return rank.HasHost }) || c.warned("partial_timeline")
 	}, append([]remedy{{note: "whole_folder"}}, fullCapture...)...),
 }
 
@@ -73,6 +68,28 @@ var captureRules = []rule{
 func stacksDistort(c *capture) bool {
 	doubted := slices.ContainsFunc(c.Verdict.Doubts, func(m profile.Message) bool { return m.ID() == "doubt.stacks" })
 	return c.warned("stacks_on") && (doubted || c.all.percent(c.all.causes.Host()) >= c.limits.of("idle_percent"))
+}
+
+func missingRanks(c *capture) *finding {
+	collectives, longest := c.work(func(stat *kernels.Stat) bool { return stat.Kind == profile.KindCollective })
+	switch gap := c.all.percent(c.all.causes[breakdown.CauseBetweenSteps]); {
+	case c.firstStageAlone():
+		return c.check(gap, "missing_wait_percent", "missing_stage", c.culprit(breakdown.CauseBetweenSteps).Longest)
+	case len(c.Ranks) == 1 && !c.Cluster.Waiting.Known:
+		share := collectives.Percent(c.span)
+		if c.all.steps > 0 && !c.warned("partial_timeline") {
+			share = c.all.percent(c.all.times.Communication)
+		}
+		return c.check(share, "lone_collective_percent", "one_rank", longest.Longest, "kernel", longest.Label())
+	}
+	return c.check(waitForMissing(c, nil).Value, "missing_wait_percent", "missing_wait", longest.Longest)
+}
+
+// firstStageAlone recognises a pipeline's first stage by its sends. Its wait for the others looks like scheduling.
+func (c *capture) firstStageAlone() bool {
+	return !c.pipelined() && c.anyRank(func(rank *Rank) bool {
+		return slices.ContainsFunc(rank.Attribution.Operators, func(operator kernels.Stat) bool { return operator.Name == "c10d::send" })
+	})
 }
 
 func waitForMissing(c *capture, _ *pool) figure {

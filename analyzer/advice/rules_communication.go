@@ -200,6 +200,11 @@ func (c *capture) allReduce(phases []profile.Phase) *finding {
 	reducing, kind := c.collectives(func(kind *ranks.KindTotal) bool {
 		return kind.Operation == "all_reduce" || kind.Operation == "" && !kind.Fused
 	})
+	// One slow call among a few is a wait for another rank.
+	const fewestCalls = 8
+	if kind.Count < fewestCalls {
+		return nil
+	}
 	part := partOf(profile.ClassCommunication, reducing, c.allTransfers())
 	exposed := profile.Time(float64(p.transfer()) * part.share)
 	found := c.check(p.percent(exposed), "transfer_percent", "transfer", p.example, "time", p.each(exposed))

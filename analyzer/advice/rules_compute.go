@@ -27,7 +27,13 @@ var computeRules = []rule{
 	},
 	{
 		id: "remove-conversions", area: AreaCompute, basis: BasisAssumed, keepWorst: 0.6, keepBest: 0.1, metric: listShare("conversions", conversions),
-		detect:   func(c *capture) *finding { return c.wasted(conversions, "conversion_percent", "conversions") },
+		detect: func(c *capture) *finding {
+			// Outside a model, as in an FFT, transposing is the job itself.
+			if c.classTime(profile.ClassMatmul) == 0 {
+				return nil
+			}
+			return c.wasted(conversions, "conversion_percent", "conversions")
+		},
 		remedies: []remedy{{note: "convert_once"}, {note: "other_nz", engine: launch.VLLM, on: ascend}},
 	},
 	{

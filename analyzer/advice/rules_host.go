@@ -104,6 +104,28 @@ var hostRules = []rule{
 			{note: "keep_cache", engine: launch.VLLM, on: anyGPU},
 		},
 	},
+	{
+		id: "host-work", area: AreaHost, detect: hostWork, basis: BasisAssumed, keepWorst: 0.8, keepBest: 0.5, metric: hostIdle,
+		remedies: []remedy{
+			{note: "trim_host"},
+			{note: "loader", when: func(c *capture) bool {
+				return c.training && c.all.causes[breakdown.CauseBetweenSteps] > c.all.causes[breakdown.CauseLaunch]
+			}},
+			{note: "compile_model", on: anyGPU, when: notServing},
+		},
+	},
+}
+
+// hostWork covers a slow host that no switch helps, as in training.
+func hostWork(c *capture) *finding {
+	if c.advised["graph-mode"] || c.advised["graph-miss"] || c.advised["async-scheduling"] || c.advised["blocking-launch"] || c.firstStageAlone() {
+		return nil
+	}
+	cause := breakdown.CauseLaunch
+	if c.all.causes[breakdown.CauseBetweenSteps] > c.all.causes[cause] {
+		cause = breakdown.CauseBetweenSteps
+	}
+	return c.idleFrom(cause, "host_work_percent", replay.Host)
 }
 
 // idleFrom fires when the idle time of one cause passes a threshold, and names the culprit.
@@ -194,7 +216,7 @@ func taskQueue(c *capture) *finding {
 
 // stepGap leaves out stages that take turns: their gap is the hand-over, which a scheduler cannot hide.
 func stepGap(c *capture) *finding {
-	if len(c.Cluster.Stages) > 1 || c.all.steps < 2*len(c.Ranks) {
+	if c.pipelined() || c.firstStageAlone() || c.all.steps < 2*len(c.Ranks) {
 		return nil
 	}
 	return c.idleFrom(breakdown.CauseBetweenSteps, "step_gap_percent", replay.StepGap)

@@ -33,8 +33,8 @@ const (
 	Work Kind = "work"
 )
 
-// Kinds lists every kind.
-var Kinds = []Kind{Launches, Syncs, StepGap, Host, GC, Compile, Allocator, Overlap, LateRanks, Turns, Work}
+// Kinds lists the kinds that need no class.
+var Kinds = []Kind{Launches, Syncs, StepGap, Host, GC, Compile, Allocator, Overlap, LateRanks, Turns}
 
 // Change is one thing that a replay does differently.
 type Change struct {
