@@ -26,12 +26,15 @@ type site struct {
 	store *dataset.Store
 	// url ends in a slash.
 	url string
+	// data is the store's folder.
+	data string
 }
 
 func newSite(t *testing.T) *site { return newSiteWith(t, t.TempDir(), Options{}) }
 
 func newSiteWith(t *testing.T, workspace string, options Options) *site {
-	store, err := dataset.OpenStore(dataset.Config{Data: t.TempDir(), Workspace: workspace})
+	data := t.TempDir()
+	store, err := dataset.OpenStore(dataset.Config{Data: data, Workspace: workspace})
 	require.NoError(t, err)
 	options.Store = store
 	server := httptest.NewServer(New(options))
@@ -39,7 +42,7 @@ func newSiteWith(t *testing.T, workspace string, options Options) *site {
 		server.Close()
 		require.NoError(t, store.Close())
 	})
-	return &site{t, store, server.URL + "/"}
+	return &site{t, store, server.URL + "/", data}
 }
 
 // tab opens a browser tab on the site, or skips the test.

@@ -1,6 +1,7 @@
 package advice
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -158,7 +159,17 @@ func graphMode(c *capture) *finding {
 	if p.piecewise > p.eager {
 		execution = "piecewise"
 	}
-	found := c.check(p.percent(p.launchIdle()), "idle_percent", "launch_idle", p.example, "time", p.each(p.launchIdle()))
+	// Behind the rank that launches most slowly, the others wait in collectives instead of idling.
+	idle := p.launchIdle()
+	slowest := slices.IndexFunc(c.Cluster.Late, func(late ranks.Late) bool { return late.Cause == breakdown.CauseLaunch })
+	if slowest >= 0 {
+		idle += p.waiting
+	}
+	found := c.check(idle.Percent(p.times.Wall-p.causes[breakdown.CausePeerWait]), "idle_percent", "launch_idle", p.example, "time", p.each(idle))
+	if slowest >= 0 {
+		late := c.Cluster.Late[slowest]
+		found = found.and("behind_launches", late.Evidence, "rank", late.Rank)
+	}
 	if p.launches > 0 {
 		found = found.and(execution, profile.Span{}, "launches", round(p.perStep(p.launches)), "kernels", round(p.perStep(p.kernels)))
 	}
@@ -238,10 +249,8 @@ func (c *capture) lateRanks(byHost bool) *finding {
 	worst := late[0]
 	found := c.check(worst.CostPercent, "late_rank_percent", "late", worst.Evidence,
 		"rank", worst.Rank, "last", round(worst.LastPercent), "ranks", strings.Join(ids, ", "), "count", len(ids))
-	for _, one := range late {
-		if found != nil {
-			found.evidence = append(found.evidence, Evidence{Finding: one.Why, Span: profile.Some(one.Evidence)})
-		}
+	if found != nil {
+		found.evidence = append(found.evidence, Evidence{Finding: worst.Why})
 	}
 	return found.changing(worst.CostPercent, whole(replay.LateRanks))
 }

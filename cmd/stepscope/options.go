@@ -24,7 +24,8 @@ type analysisFlags struct {
 	PeakTFLOPS float64         `name:"peak-tflops" placeholder:"N" help:"The device's peak for 16-bit matrix arithmetic."`
 	PeakGBps   float64         `name:"peak-gbps" placeholder:"N" help:"The device's peak memory bandwidth in GB/s."`
 	CardMemory byteSize        `placeholder:"SIZE" help:"One card's memory, such as 64GiB, for captures that do not record it."`
-	Memory     byteSize        `default:"1GiB" placeholder:"SIZE" help:"Memory budget for the ranks that are read at once (default ${default})."`
+	adviceFlags
+	Memory byteSize `default:"1GiB" placeholder:"SIZE" help:"Memory budget for the ranks that are read at once (default ${default})."`
 }
 
 func (f analysisFlags) request() (dataset.Request, error) {
@@ -35,6 +36,9 @@ func (f analysisFlags) request() (dataset.Request, error) {
 	}
 	options := analyzer.Options{Kernels: kernels.Options{PeakTFLOPS: f.PeakTFLOPS, PeakGBps: f.PeakGBps}}
 	options.Memory.CardBytes = int64(f.CardMemory)
+	if err := f.fill(&options.Advice); err != nil {
+		return dataset.Request{}, err
+	}
 	for _, override := range f.Phase {
 		if options.Steps.Phases == nil {
 			options.Steps.Phases = map[int]profile.Phase{}
