@@ -75,18 +75,11 @@ func TestActionsInTheBrowser(t *testing.T) {
 	tab.Type("[name=command]", "python train.py")
 	tab.Click("#launch [type=submit]")
 	tab.WaitText("#launch [data-alert]", "No server command")
-	tab.Type("[name=command]", "; TASK_QUEUE_ENABLE=2 vllm serve '<b>' --enforce-eager --async-scheduling")
+	tab.Type("[name=command]", "TASK_QUEUE_ENABLE=2 vllm serve '<b>' --enforce-eager --async-scheduling")
 	tab.Follow("#launch [type=submit]")
 	tab.WaitText(".launch-review pre", `TASK_QUEUE_ENABLE=1 vllm serve '<b>' --async-scheduling --compilation-config`)
 	assert.Empty(t, tab.Texts("#async-scheduling"))
 	assert.Equal(t, answer, tab.Text(".what-if-gain"), "the what-if lives in the URL")
-	if dir := os.Getenv("SHOTS"); dir != "" {
-		tab.Resize(1280, 1750, 1)
-		tab.Screenshot(dir + "/en.png")
-		tab.Theme("dark")
-		tab.Open("datasets/" + s.load("/work/shared/captures/dcu/torch-k100ai-vllm-hy3-8rank") + "/actions?lang=zh&late_ranks=100&faster.matmul=2")
-		tab.Screenshot(dir + "/zh.png")
-	}
 
 	tab.Follow(".action[open] .evidence")
 	assert.Contains(t, browsertest.Eval[string](tab, "location.href"), "/timeline?")

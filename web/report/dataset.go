@@ -101,8 +101,25 @@ func (r *Report) addActions(result *analyzer.Result) (full []any) {
 	if len(brief) == 0 && result.Bottleneck != breakdown.Unknown {
 		brief = []any{paragraph(r.t("report.no_actions"))}
 	}
-	r.add(r.section("actions", glance), brief...)
+	if joint := result.Combined; joint != nil {
+		brief = append(brief, paragraph(r.t("actions.lede_combined", "before", joint.Before.Time, "after", joint.After.Time, "gain", locale.Percent(joint.Gain))))
+	}
+	r.add(r.section("actions", glance), append(brief, r.launchReview(result.Launch)...)...)
 	return full
+}
+
+func (w words) launchReview(review *advice.Review) (blocks []any) {
+	if review == nil {
+		return nil
+	}
+	blocks = []any{subheading(w.t("actions.launch")), w.notes(view.Warn, review.Problems...)}
+	for _, title := range review.AlreadyApplied {
+		blocks = append(blocks, paragraph(w.t("actions.applied", "title", w.say(title))))
+	}
+	if review.Revised == "" {
+		return append(blocks, paragraph(w.t("actions.unchanged")))
+	}
+	return append(blocks, code(strings.TrimSpace(review.Revised)), paragraph(w.t("actions.revised_note")))
 }
 
 func (w words) gain(action advice.Recommendation) string {

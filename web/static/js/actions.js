@@ -36,6 +36,7 @@ on("submit", "[data-launch]", async (form, event) => {
       command: find("[name=command]", HTMLTextAreaElement, form).value,
       version: find("[name=version]", HTMLInputElement, form).value,
     });
+    location.hash = "launch";
     location.reload();
   } catch (error) {
     showAlert(form, error);
