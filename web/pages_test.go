@@ -67,6 +67,7 @@ func unworded(t *testing.T) *regexp.Regexp {
 
 var (
 	scriptWords = regexp.MustCompile(`(?s)<script id="words".*?</script>`)
+	manualLink  = regexp.MustCompile(`manual/[\w-]+`)
 	fileName    = regexp.MustCompile(`\.(json|csv|db|log|zip|sort|q)[<"]$`)
 )
 
@@ -80,6 +81,9 @@ func TestEveryPageOfEveryInputIsWorded(t *testing.T) {
 		for _, page := range pages {
 			got := s.do("GET", page, "", "Accept-Language", "zh")
 			require.Equal(t, http.StatusOK, got.status, "%s: %s", page, got.body)
+			for _, link := range manualLink.FindAllString(got.body, -1) {
+				s.get(link)
+			}
 			for _, found := range unworded.FindAllString(html.UnescapeString(scriptWords.ReplaceAllString(got.body, "")), 3) {
 				assert.Regexp(t, fileName, found, page)
 			}
