@@ -24,6 +24,7 @@ func (s *Server) timelineRoutes(r chi.Router) {
 		return c.render(view.TimelineFilters(c.Page))
 	}))
 	answers := map[string]func(*call, *swimlane.Axis) (any, error){
+		//nolint:unparam // every answer has this signature
 		"outline": func(c *call, axis *swimlane.Axis) (any, error) { return axis.Outline(c.Page.Filter.KeepsStep), nil },
 		"tiles":   timelineTiles, "selection": timelineSelection, "range": timelineRange, "search": timelineSearch,
 	}
