@@ -26,6 +26,18 @@ func escape(text string) string {
 	})
 }
 
+// prose is escape for wording that sets flags between backticks.
+func prose(text string) string {
+	pieces := strings.Split(text, "`")
+	if len(pieces)%2 == 0 || strings.Contains(text, "``") {
+		return escape(text)
+	}
+	for i := 0; i < len(pieces); i += 2 {
+		pieces[i] = escape(pieces[i])
+	}
+	return strings.Join(pieces, "`")
+}
+
 // fence is a run of backticks, at least least long, that text does not hold.
 func fence(text string, least int) string {
 	for _, run := range backticks.FindAllString(text, -1) {
@@ -72,7 +84,7 @@ func (r *Report) markdownOf(block any) string {
 	var lines []string
 	switch block := block.(type) {
 	case paragraph:
-		return escape(string(block))
+		return prose(string(block))
 	case subheading:
 		return "#### " + escape(string(block))
 	case code:

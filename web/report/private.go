@@ -37,7 +37,7 @@ func withoutPaths(text string) string {
 }
 
 // typedKeys hold text for the user to paste, whose paths are not from the capture.
-var typedKeys = regexp.MustCompile(`"(paste|\w*command)": $`)
+var typedKeys = regexp.MustCompile(`"(paste|command|revised)": $`)
 
 // writeJSON writes the result as the API gives it, less the paths.
 func (r *Report) writeJSON(out *bufio.Writer) error {

@@ -18,6 +18,7 @@ import (
 	"github.com/yuin/goldmark/extension"
 	markdownhtml "github.com/yuin/goldmark/renderer/html"
 
+	"stepscope/analyzer/advice"
 	"stepscope/analyzer/compare"
 	"stepscope/analyzer/dataset"
 	"stepscope/analyzer/sweep"
@@ -169,6 +170,14 @@ func TestNamesStayText(t *testing.T) {
 		for format := range ContentTypes {
 			assert.NotRegexp(t, "\x1b|someone|/src/", written(t, r, format), format)
 		}
+	}
+}
+
+func TestTheUsersOwnCommandKeepsItsPaths(t *testing.T) {
+	side := sample(t, "quickstart")
+	side.Result.Launch = &advice.Review{Command: "vllm serve /models/a", Revised: "vllm serve /models/b"}
+	for _, format := range []Format{Text, Markdown, HTML, JSON} {
+		assert.Contains(t, written(t, Of(side, locale.English), format), "vllm serve /models/b", format)
 	}
 }
 

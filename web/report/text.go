@@ -55,11 +55,15 @@ func (r *Report) writeText(out *bufio.Writer, t terminal) {
 		if w.line(""); s.title != "" {
 			w.wrap("", s.title, bold)
 		}
+		margin := indent
 		for i, block := range s.blocks {
-			if _, isHeading := block.(subheading); i > 0 && (isHeading || isGrid(block) || isGrid(s.blocks[i-1])) {
+			_, isHeading := block.(subheading)
+			if i > 0 && (isHeading || isGrid(block) || isGrid(s.blocks[i-1])) {
 				w.line("")
 			}
-			w.block(block)
+			if w.block(block, margin); isHeading {
+				margin = indent + "   "
+			}
 		}
 	}
 }
@@ -72,15 +76,15 @@ func isGrid(block any) bool {
 	return false
 }
 
-func (w textWriter) block(block any) {
+func (w textWriter) block(block any, margin string) {
 	switch block := block.(type) {
 	case paragraph:
-		w.wrap(indent, string(block), "")
+		w.wrap(margin, string(block), "")
 	case subheading:
 		w.wrap(indent, string(block), bold)
 	case code:
 		for line := range strings.Lines(string(block)) {
-			w.line(strings.Repeat(indent, 3) + strings.TrimRight(line, "\n"))
+			w.line(margin + indent + strings.TrimRight(line, "\n"))
 		}
 	case notes:
 		bullet := "- "
@@ -88,7 +92,7 @@ func (w textWriter) block(block any) {
 			bullet = "! "
 		}
 		for _, item := range block.items {
-			w.wrap(indent+bullet, item, toneStyles[block.tone])
+			w.wrap(margin+bullet, item, toneStyles[block.tone])
 		}
 	case figures:
 		w.grid(figureTable(block))
