@@ -25,6 +25,7 @@ const (
 	RoleExperts      // a kernel that runs the experts of a mixture
 	RoleProduct      // a kernel whose whole job is the product of its operator's two matrices
 	RoleTokenPick    // a kernel that picks the next token, once in a pass
+	RoleGraphUpdate  // gives a kernel of a running graph its arguments
 )
 
 // Marker is the kind of a step marker. Of two kinds, the earlier is the better guide.

@@ -35,40 +35,45 @@ var kernelRules = []rule{
 	{class: profile.ClassMoE, terms: `dispatchlayout`},
 	{class: profile.ClassCommunication, role: profile.RoleFusedCollective, terms: `moedistributedispatch moedistributecombine
 		moedispatchnormal moecombinenormal notifydispatch deepep epdispatch epcombine distributebarrier
-		^dispatchkernel$ ^combinekernel$ moea2a`},
+		^dispatchkernel$ ^combinekernel$ moea2a attentiontoffn ffntoattention`},
 	{class: profile.ClassCommunication, terms: `nccl* rccl* msccl* hccl* hcom lccl lcal nvshmem* rocshmem* aivkernel$ aicpukernel$
-		crossdevicereduce quickreduce allreduce allgather reducescatter alltoall alltoallv alltoallvc all2all`},
+		crossdevicereduce quickreduce allreduce allgather reducescatter alltoall alltoallv alltoallvc all2all ^aivbroadcast ^runaicpu`},
 
-	{class: profile.ClassAttention, terms: `batchprefill batchdecode fmha* pagedattention*`},
+	// These hold a term of a later rule that would mislead.
+	{class: profile.ClassAttention, terms: `batchprefill batchdecode fmha* pagedattention* kvblockmetadata`},
+	{class: profile.ClassMoE, terms: `epscatter epgather`},
+	{class: profile.ClassActivation, terms: `silumulfp8 siluandmul`},
+	{class: profile.ClassElementwise, terms: `gridsample* quantile`},
+
 	{class: profile.ClassKVCache, terms: `andcache kvcache ropecache pagedcache cacheload pacache slotmapping kvblocks kvindices
 		kvbuffer copyblocks swapblocks blockcopy blocktable blocktables gathercache dequantcache kcache appendpagedkv
-		reqtotoken allocextend allocdecode cacheloc cachelocs transferkv scatterndupdate scatterpa gatherpa`},
+		reqtotoken allocextend allocdecode cacheloc cachelocs transferkv storekv kvcompress lastloc scatterndupdate scatterpa gatherpa`},
 	{class: profile.ClassAttention, terms: `attention* attn flash flashmla mla ringmla sdpa mha mqa gqa aiterpa ^pa pafwd padecode
 		^fwdkernel ^fwdgroupedkernel ^bwdkernel bwdpreprocess reducesegments mergestate mergestates lightningindexer indexer nsa
-		sparsefwd scaledmaskedsoftmax compressor topkperrow topktransform topkragged topklens decodestage
+		sparsefwd scaledmaskedsoftmax compressor topkperrow topktransform topkragged topklens decodestage lsecombine
 		deltarule gdn gateddelta kda causalconv ^chunkfwd ^chunkbwd chunkscaleddot chunklocalcumsum chunkgla chunkscan chunkstate
 		chunkcumsum bmmchunk statepassing recomputewu solvetril inversekernel fusedrecurrent selectivescan selectivestate mamba ssm`},
 
 	{class: profile.ClassMoE, role: profile.RoleExperts, terms: `groupedmatmul* groupedgemm groupgemm gmm ^fusedmoe* fmoe moegemm*
 		moemxgemm moematmul marlinmoe moemarlin moewna* moew moestage moeck ckmoe moeflatmm matmulogs moeffn`},
 	{class: profile.ClassMoE, terms: `moe expert experts routing router topkgating gatingtopk topksoftmax topksigmoid groupedtopk
-		topkforward bitmatrix finalizematmul epscatter epgather prereorder postreorder src2dst segindptr eplb`},
+		topkforward bitmatrix finalizematmul expandinputrows prereorder postreorder src2dst segindptr eplb`},
 
 	{class: profile.ClassElementwise, terms: `maxpool avgpool upsample nonzero maskedfill indexfill indexcopy`},
 	{class: profile.ClassMatmul, terms: `postgsu* splitkreduce reducesplitk conv convolution convolve* scudnn winograd* igemm fprop dgrad wgrad
 		sp3asm* einsum ^ffn lora* bgmv sgmv`},
 	{class: profile.ClassMatmul, role: profile.RoleProduct, hint: hintBatchedMatmul, terms: `^batchmatmul bmm`},
-	{class: profile.ClassMatmul, role: profile.RoleProduct, terms: `matmul* gemm* sgemm* hgemm* dgemm* bgemm* gemv* cijk mm addmm mmad nvjet
+	{class: profile.ClassMatmul, role: profile.RoleProduct, terms: `matmul* gemm gemms* gemmk* gemmf* sgemm* hgemm* dgemm* bgemm* gemv* cijk mm addmm mmad nvjet
 		xmma wvsplitk* wvspltk* llmm flatmm wna16 marlin machete cublas* rocblas* hipblas* ^linear$`},
-	{class: profile.ClassRope, terms: `rope mrope rotary*`},
-	{class: profile.ClassNorm, terms: `norm rmsnorm* layernorm* batchnorm* groupnorm* instancenorm* qknorm bn rowwisemoments gammabeta`},
-	{class: profile.ClassActivation, terms: `actandmul activation swiglu* geglu reglu glu silu swish gelu* fastgelu relu leakyrelu elu
+	{class: profile.ClassRope, terms: `rope mrope rotary* ^knentry`},
+	{class: profile.ClassNorm, terms: `norm rms rmsnorm* layernorm* batchnorm* groupnorm* instancenorm* qknorm bn rowwisemoments gammabeta`},
+	{class: profile.ClassActivation, terms: `actandmul activation swiglu* geglu reglu glu silu situ swish gelu* fastgelu relu leakyrelu elu
 		mish sigmoid hardsigmoid hardswish softplus tanh threshold`},
 	{class: profile.ClassQuantisation, terms: `quant* dequant* antiquant* requant* qparam absmax segmentedmaxreduction`},
 
-	{class: profile.ClassSampling, terms: `sampl* rejection argmax* topp minp topktopp multinomial gumbel exponential penalty penalties
+	{class: profile.ClassSampling, terms: `sampl* rejection argmax* topp* minp topktopp multinomial gumbel exponential penalty penalties
 		logprob* logits logsoftmax* tokenbitmask tokenids speculative eagle verifytree buildtree distribution dsarandom* statelessrandom*
-		randomuniform temperature`},
+		randomuniform temperature badwords specdecode`},
 	{class: profile.ClassSampling, hint: hintSelection, terms: `topk* sbtopk mbtopk sort* argsort`},
 	{class: profile.ClassSampling, hint: hintSoftmax, terms: `softmax*`},
 
@@ -76,14 +81,14 @@ var kernelRules = []rule{
 		nchwtonhwc nhwctonchw formatcast contiguous convert`},
 	{class: profile.ClassLayout, terms: `slice strided asstrided viewcopy tensormove concat* cat ^split$ ^splitv ^splitd ^splitvd
 		broadcastto expand ^tile repeat pack unpack stack pad unpad padding reshape flatten squeeze unsqueeze roll flip reverse
-		copy memcpy identity ^data$ im2col col2im memset memzero fill fills zeroslike oneslike zero zeros atomicaddrclean subtensorop`},
+		copy memcpy identity ^data$ im2col im2d2col col2im memset memzero fill fills zeroslike oneslike zero zeros atomicaddrclean subtensorop`},
 	{class: profile.ClassElementwise, terms: `elementwise elewise eltwise pointwise broadcast bufferfusion fusedop foreach multitensorapply
 		add adds addn addcmul addcdiv axpy sub subs mul muls div divs realdiv floordiv mod floormod pow pows power square sqrt rsqrt
-		reciprocal exp expm log neg abs sign sin cos erf floor ceil round clip clamp lerp scale scal maximum minimum max min argmin
-		equal notequal less greater compare logical bitwise invert isfinite isnan isinf select where mask masked tril triu eye
-		range arange linspace onehot reduce reduction sum mean cumsum cumprod scan unique bincount histogram searchsorted
+		reciprocal exp expm log neg abs sign sin cos tan atan sinh cosh erf floor ceil round rint trunc remainder divmod* shift nantonum clip clamp lerp scale scal maximum minimum max min argmin
+		equal notequal less greater compare logical bitwise invert isfinite isnan isinf isin diag select where mask masked tril triu eye
+		range arange linspace onehot reduce reduction sum mean cumsum cumprod cummax dot scan unique bincount histogram searchsorted
 		index indices gather scatter embedding embeddings dropout bitmask pool pooling resize interpolate
-		loss nllloss crossentropy adam adamw momentum sgd assign sinkhorn mhc hc rocprim hipcub cub thrust`},
+		loss nllloss crossentropy adam adamw momentum sgd assign sinkhorn mhc hc engram rocprim hipcub cub thrust`},
 }
 
 // compiledRules read the names that torch.compile makes. Those list neighbouring

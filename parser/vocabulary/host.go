@@ -16,6 +16,7 @@ type roleRule struct {
 // callRules read runtime calls, without their prefix (see callPrefixes). The first match wins.
 var callRules = []roleRule{
 	{profile.RoleNone, `attribute* query config* ishostargs hostalloc mallochost freehost hostmalloc hostfree`},
+	{profile.RoleGraphUpdate, `taskupdateend`},
 	{profile.RoleGraphLaunch, `graphlaunch ^mdlriexecute ^mdlexecute ^modelexecute`},
 	{profile.RoleCopyCall, `memcpyasync memcpy2dasync memcpypeerasync memcpyhtodasync memcpydtohasync memcpydtodasync
 		memcpybatchasync memcopyasync`},
@@ -89,7 +90,8 @@ func labelHost(rank *profile.Rank, symbol *profile.Symbol) {
 	case profile.KindFrame:
 		file, function := splitFrame(name)
 		symbol.Role = frameRoles.find(file + " " + function)
-		if function == "execute_model" || file == "scheduler" && function == "run_batch" {
+		// A data-parallel rank without requests still runs passes, for its peers' experts.
+		if function == "execute_model" || function == "execute_dummy_batch" || file == "scheduler" && function == "run_batch" {
 			symbol.Role, symbol.Marker = profile.RoleStep, profile.MarkerFrame
 		}
 	default:

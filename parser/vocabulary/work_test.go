@@ -30,18 +30,21 @@ func TestKernelClasses(t *testing.T) {
 			KvQuantSparseFlashAttention LightningIndexer mla_preprocess_0_mix_aic RecurrentGatedDeltaRule CausalConv1d fused_gdn_gating_kernel
 			_fwd_kernel _fwd_grouped_kernel_stage1 reduce_segments chunk_fwd_kernel_o chunk_local_cumsum_scalar_kernel
 			FmhaBatchPrefillWithPagedKVCacheKernel aiter::pa_bf16_noquant_gqa8_1tg_4w aiter::mla_a16w16_qh16_m16x4 flash_fwd_splitkv_kernel_16x64`,
-		profile.ClassNorm: `AddRmsNormDynamicQuant LayerNormV3 l2norm_fwd_kernel2 _layer_norm_fwd_1pass_kernel_npu add_rmsnorm_quant_kernel
+		profile.ClassNorm: `GemmaRmsNorm gemma_fused_add_rmsnorm_kernel vllm::fused_add_rms_kernel_opt<half>(int)
+			AddRmsNormDynamicQuant LayerNormV3 l2norm_fwd_kernel2 _layer_norm_fwd_1pass_kernel_npu add_rmsnorm_quant_kernel
 			flashinfer::norm::FusedAddRMSNormKernel<8u>(int) triton_red_fused__to_copy_add_mean_moe_forward_mul_pow_rocm_unquantized_gemm_rsqrt_0`,
 		profile.ClassRope: `ApplyRotaryPosEmb AtbRopeKernel InterleaveRope split_qkv_rmsnorm_rope_kernel_2 _triton_mrope_forward`,
 		profile.ClassKVCache: `ReshapeAndCacheNdKernel KvRmsNormRopeCache ScatterPaKvCache PagedCacheLoadNdKernel reshape_and_cache_kernel_flash
 			concat_and_cache_mla_kernel create_flashinfer_kv_indices_triton _compute_slot_mapping_kernel`,
-		profile.ClassMoE: `GroupedMatmulSwigluQuant MoeGatingTopK MoeTokenUnpermute MoeInitRoutingV3 DispatchFFNCombine fused_moe_kernel
+		profile.ClassMoE: `_fwd_kernel_ep_scatter_1 _fwd_kernel_ep_gather
+			GroupedMatmulSwigluQuant MoeGatingTopK MoeTokenUnpermute MoeInitRoutingV3 DispatchFFNCombine fused_moe_kernel
 			topkGatingSoftmax _matmul_ogs_NNT_bf16xbf16xmxfp4_swiglu _finalize_matmul_scatter_bf16 aiter::fmoe_bf16_blockscaleFp8_g1u1`,
-		profile.ClassActivation:   `SwiGlu DequantSwigluQuant Swish FastGelu act_and_mul_kernel triton_poi_fused_mul_rocm_unquantized_gemm_silu_slice_4`,
+		profile.ClassActivation: `_silu_mul_fp8_quant_deep_gemm SituAndMul
+			SwiGlu DequantSwigluQuant Swish FastGelu act_and_mul_kernel triton_poi_fused_mul_rocm_unquantized_gemm_silu_slice_4`,
 		profile.ClassQuantisation: `DynamicQuantV2 AscendQuantV2 _per_token_quant_int8 per_token_group_quant_8bit_kernel`,
 		profile.ClassSampling:     `ArgMaxV2 ApplyTopKTopPWithSorted TopKV2 rejection_greedy_sample_triton _topk_topp_kernel cunn_SoftMaxForward`,
 		profile.ClassLayout:       `Cast CastAiCore TransData StridedSliceD ConcatV2D BroadcastTo MemSet __amd_rocclr_fillBufferAligned`,
-		profile.ClassElementwise: `Add Muls ReduceMean GatherV2 ScatterElementsV2 MaskedFill AdaptiveAvgPool3dGrad MaxPoolWithArgmaxV1
+		profile.ClassElementwise: `GridSampler2D Add Muls ReduceMean GatherV2 ScatterElementsV2 MaskedFill AdaptiveAvgPool3dGrad MaxPoolWithArgmaxV1
 			triton_poi_fused_4 triton_poi_fused_all_reduce_add_1 triton_poi_fused__to_copy_rocm_unquantized_gemm_0`,
 		profile.ClassCopy:  `__amd_rocclr_copyBuffer.kd __amd_rocclr_copyBufferAligned MEMORY_COPY_HOST_TO_DEVICE`,
 		profile.ClassOther: `seeded_serial_kernel twiddle_gen_large_dp my_fwd_kernel`,
