@@ -79,7 +79,10 @@ type host struct {
 	main *thread
 	// collections stop every thread, whichever lane shows them.
 	collections intervals
-	extent      interval
+	// updates are the calls for which a running graph stops, and exchanges the
+	// waits for peers that helper threads do, as Gloo's collectives are.
+	updates, exchanges intervals
+	extent             interval
 	// firstLinked is when the first work with a recorded launch began. What ran
 	// before it was launched before the capture started.
 	firstLinked profile.Time
@@ -100,7 +103,7 @@ func watchHost(rank *profile.Rank) *host {
 	}
 	roles := make([]profile.Role, len(rank.Symbols))
 	for i := range roles {
-		if role := rank.Symbols[i].Role; role >= profile.RoleGraphLaunch && role < profile.RoleTraining {
+		if role := rank.Symbols[i].Role; role >= profile.RoleGraphLaunch && role < profile.RoleTraining || role == profile.RoleGraphUpdate {
 			roles[i] = role
 		}
 	}
@@ -131,8 +134,10 @@ func watchHost(rank *profile.Rank) *host {
 			h.extent.end = max(h.extent.end, rank.Slices.End(lane.End-1))
 		}
 	}
-	h.collections = h.collections.settle()
 	for _, t := range threads {
+		if !slices.ContainsFunc(t.lanes, func(lane *profile.Lane) bool { return lane.Kind == profile.LaneRuntime }) {
+			h.exchanges = append(h.exchanges, t.roles[profile.RolePeerWait]...)
+		}
 		for role := range t.roles {
 			t.roles[role] = t.roles[role].settle()
 		}
@@ -140,6 +145,7 @@ func watchHost(rank *profile.Rank) *host {
 			h.main = t
 		}
 	}
+	h.collections, h.updates, h.exchanges = h.collections.settle(), h.updates.settle(), h.exchanges.settle()
 	return h
 }
 
@@ -151,6 +157,9 @@ func (h *host) note(t *thread, id profile.SliceID, role profile.Role, syncs step
 		return
 	case profile.RoleGC:
 		h.collections = append(h.collections, h.intervalOf(id))
+		return
+	case profile.RoleGraphUpdate:
+		h.updates = append(h.updates, h.intervalOf(id))
 		return
 	case profile.RoleCompile:
 		if length < shortestCompile {
@@ -225,6 +234,12 @@ func (h *host) stall(t *thread, window interval) (breakdown.Cause, profile.Slice
 	for _, stall := range stalls {
 		if covered, longest := t.roles[stall.role].overlap(window); covered > most {
 			most, cause, culprit = covered, stall.cause, longest
+		}
+	}
+	// The exchange held the thread up only as far as that did nothing else.
+	if covered, longest := h.exchanges.overlap(window); covered > most {
+		if covered = min(covered, h.longestSilence(t, window)); covered > most {
+			most, cause, culprit = covered, breakdown.CausePeerWait, longest
 		}
 	}
 	if most.Percent(window.length()) < mostPercent {

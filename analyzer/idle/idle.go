@@ -106,6 +106,10 @@ func (e *explainer) explain(gap *Gap, previous profile.SliceID, step int) {
 	opensStep := gap.End == e.steps[step].Start
 	if e.wasQueued(gap, previous, opensStep) {
 		gap.Cause = breakdown.CauseQueue
+		if update := e.awaitedUpdate(gap); update != profile.NoSlice {
+			gap.Cause = breakdown.CauseLaunch
+			e.blame(gap, update)
+		}
 		return
 	}
 	thread, window := e.host.main, interval{start: gap.Start - e.lag, end: gap.End - e.lag}
@@ -155,6 +159,17 @@ func (e *explainer) wasQueued(gap *Gap, previous profile.SliceID, opensStep bool
 	role := e.rank.SymbolOf(call).Role
 	stays := role == profile.RoleGraphLaunch && s.Caller[previous] == call || role == profile.RoleCopyCall || role == profile.RoleSync
 	return short && stays && s.Start[call]+e.lag <= gap.Start && ready >= gap.End
+}
+
+// awaitedUpdate returns the call that a replay stopped for, or NoSlice. vLLM-Ascend
+// launches a full graph first, and then hands each layer's attention its sequence lengths.
+func (e *explainer) awaitedUpdate(gap *Gap) profile.SliceID {
+	if gap.Length() <= dispatchGap || !e.rank.SymbolOf(gap.Next).InGraph {
+		return profile.NoSlice
+	}
+	end := gap.End - e.lag
+	_, update := e.host.updates.overlap(interval{start: max(gap.Start-e.lag-dispatchGap, end-10*dispatchGap), end: end})
+	return update
 }
 
 // routine tells apart the causes of every step: syncs, the time between steps, and launching.

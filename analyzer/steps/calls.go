@@ -53,7 +53,8 @@ func countCalls(rank *profile.Rank, all []Step) {
 			if step.Launches > 0 || graphs && step.HostStart == step.Start {
 				step.Execution = Eager
 			}
-		case attention[i] < 0 || attention[i] == 0 && step.GraphLaunches >= manyGraphs:
+		// Without links no kernel is known to be replayed, and only the number of launches tells.
+		case attention[i] < 0 && step.GraphKernels > 0 || attention[i] <= 0 && step.GraphLaunches >= manyGraphs:
 			step.Execution = Piecewise
 		default:
 			step.Execution = FullGraph

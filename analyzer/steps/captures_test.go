@@ -65,6 +65,15 @@ func TestLongCatWithAndWithoutStepIDs(t *testing.T) {
 	}
 }
 
+func TestOneLaunchAStepIsAFullGraphEvenWithoutLinks(t *testing.T) {
+	_, ranks := examined.Real(t, "dcu/rocm-vllm-decode-full-graph")
+	for _, id := range ranks[0].Work {
+		ranks[0].Slices.Caller[id] = profile.NoSlice
+	}
+	all, _ := find(ranks[0])
+	assert.Equal(t, steps.FullGraph, all[0].Execution)
+}
+
 func TestRealRunsThatServeNothing(t *testing.T) {
 	for pattern, count := range map[string]int{"ascend/torch-mlp-hostbound-910b3-cann91": 5, "dcu/cuda-nccl-metadata": 3} {
 		result, ranks := examined.Real(t, pattern)

@@ -110,10 +110,14 @@ func (s *sequence) positionsByType(wanted func(*profile.Symbol) bool) [][]int32 
 // cutAtTokenPicks anchors on sampling. It returns nil if the capture does not sample.
 func (s *sequence) cutAtTokenPicks() ([]cut, Method) {
 	var best []int32
+	deep := false
 	for _, positions := range s.positionsByType(func(symbol *profile.Symbol) bool { return symbol.Role == profile.RoleTokenPick }) {
 		s.measureDepth()
-		if marks := s.passEnds(positions); len(marks) > len(best) {
-			best = marks
+		// Routing and quantisation take a maximum in every layer, with a kernel of the same family.
+		marks := s.passEnds(positions)
+		spansModel := len(marks) > 0 && s.passDepth(s.distances(marks)) >= modelDepth
+		if spansModel && !deep || spansModel == deep && len(marks) > len(best) {
+			best, deep = marks, spansModel
 		}
 	}
 	if best == nil {
@@ -173,7 +177,7 @@ func (s *sequence) isRegular(marks []int32) bool {
 }
 
 // findAnchor returns the marks of the finest repetition that spans a whole
-// model, or else of the coarsest that spans several layers.
+// model, or else of the coarsest that spans several layers and pauses as passes do.
 func (s *sequence) findAnchor(types [][]int32) (coarsest []int32) {
 	type scale struct {
 		marks []int32
@@ -202,11 +206,18 @@ func (s *sequence) findAnchor(types [][]int32) (coarsest []int32) {
 		switch layers := s.layersBetween(of.marks); {
 		case layers >= modelDepth:
 			return of.marks
-		case layers > 1 && (coarsest == nil || 2*len(of.marks) < len(coarsest)):
+		case layers > 1 && (coarsest == nil || 2*len(of.marks) < len(coarsest)) && s.pausesBetween(of.marks):
 			coarsest = of.marks
 		}
 	}
 	return coarsest
+}
+
+// pausesBetween reports whether the device waited for the host between the middle two marks.
+func (s *sequence) pausesBetween(marks []int32) bool {
+	const longestDispatch = 30 * profile.Microsecond
+	_, pause := s.longestPause(int(marks[len(marks)/2-1])+1, int(marks[len(marks)/2]))
+	return pause > longestDispatch
 }
 
 // layersBetween counts the calls of the most frequent layer kernel between the middle two marks.

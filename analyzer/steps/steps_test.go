@@ -129,15 +129,15 @@ func TestTheUserOverridesPhases(t *testing.T) {
 	assert.Equal(t, []profile.Phase{profile.PhaseMixed, profile.PhasePrefill}, []profile.Phase{rank.Steps[1].Phase, rank.Steps[2].Phase})
 }
 
-// drawn builds a rank from letters: attention, matmul, sampling and elementwise kernels.
+// drawn builds a rank from letters: attention, matmul, sampling, maximum and elementwise kernels.
 func drawn(letters string) *profile.Rank {
 	b := profile.NewBuilder(profile.Ascend, nil)
 	sites := map[rune]profile.SiteID{}
 	for letter, class := range map[rune]profile.Class{
-		'a': profile.ClassAttention, 'm': profile.ClassMatmul, 's': profile.ClassSampling, 'e': profile.ClassElementwise,
+		'a': profile.ClassAttention, 'm': profile.ClassMatmul, 's': profile.ClassSampling, 'x': profile.ClassSampling, 'e': profile.ClassElementwise,
 	} {
 		symbol := profile.Symbol{Kind: profile.KindKernel, Class: class, Type: b.Intern(string(letter))}
-		if letter == 's' {
+		if class == profile.ClassSampling {
 			symbol.Role = profile.RoleTokenPick
 		}
 		sites[letter] = b.Site(profile.Lane{Kind: profile.LaneStream}, symbol)
@@ -161,6 +161,8 @@ func TestSequences(t *testing.T) {
 		"draft passes stay in their step": {strings.Repeat(pass+"eamseams", 5), 5, 0},
 		"cut off at both ends":            {pass[15:] + strings.Repeat(pass, 4) + pass[:9], 6, 2},
 		"sampling twice":                  {strings.Repeat(pass+"es", 7), 7, 0},
+		"a maximum in every layer":        {strings.Repeat("e"+strings.Repeat("axm", 12)+"s", 5), 5, 0},
+		"blocks of one hybrid pass":       {strings.Repeat("amamamem", 6), 1, 0},
 		"no language model":               {strings.Repeat("mememem", 5), 5, 0},
 		"one kernel over and over":        {strings.Repeat("m", 40), 1, 0},
 		"a hundred thousand steps":        {strings.Repeat("eamams", 100_000), 100_000, 0},
