@@ -42,7 +42,10 @@ func formTeams(members []Member, wholeJob bool) (teams []*team) {
 		channels, lists := seriesOf(m, member)
 		for i, own := range lists {
 			on := channels[i]
-			if !slices.ContainsFunc(byChannel[on], func(t *team) bool { return t.admit(own, on.group != "" && !on.pointToPoint) }) {
+			admits := func(t *team) bool {
+				return mayShare(&members[t.series[0].member], &member, on.group) && t.admit(own, on.group != "" && !on.pointToPoint)
+			}
+			if !slices.ContainsFunc(byChannel[on], admits) {
 				founded := &team{series: []series{own}, paired: [][]int32{inOrder(len(own.calls))}, pointToPoint: on.pointToPoint}
 				// Neighbouring ranks mostly share a group, so the newest team is tried first.
 				byChannel[on], teams = slices.Insert(byChannel[on], 0, founded), append(teams, founded)
@@ -55,6 +58,17 @@ func formTeams(members []Member, wholeJob bool) (teams []*team) {
 		}
 	}
 	return teams
+}
+
+// mayShare is false for two groups that only go by one name. Ascend's names are
+// three digits, which a job of some forty groups is as likely as not to use twice.
+func mayShare(a, b *Member, group string) bool {
+	first, second := a.Facts.GroupIDs[group], b.Facts.GroupIDs[group]
+	if first != "" && second != "" {
+		return first == second
+	}
+	listed := a.Facts.Groups[group]
+	return listed == nil || b.Facts.Groups[group] == nil || slices.Equal(listed, b.Facts.Groups[group])
 }
 
 func seriesOf(m int, member Member) (channels []channel, lists []series) {

@@ -127,6 +127,23 @@ func TestCapturesThatBeginApartOrLoseCallsStillMatch(t *testing.T) {
 	})
 }
 
+func TestGroupsThatShareTheirThreeDigitsStayApart(t *testing.T) {
+	s := fourRanks(fixtures.Ascend)
+	path, _ := fixtures.Capture(t, s)
+	_, ranks := examined.Read(t, path, analyzer.Options{})
+	var all []analyzer.Examined
+	for i, rank := range ranks {
+		require.NotEmpty(t, rank.Facts.GroupIDs)
+		for group := range rank.Facts.GroupIDs {
+			rank.Facts.GroupIDs[group] = []string{"1", "2"}[i/2] + group
+		}
+		all = append(all, analyzer.Examine(rank, analyzer.Options{}))
+	}
+	analysis, _ := analyzer.Combine(all, nil, analyzer.Options{})
+	match := func(rank int) int32 { return analysis.Details[rank].Traffic.Collectives[0].Match }
+	assert.Equal(t, []bool{true, false, true}, []bool{match(0) == match(1), match(1) == match(2), match(2) == match(3)})
+}
+
 func TestASlowLinkIsFound(t *testing.T) {
 	for seed := range 6 {
 		s := fixtures.TensorParallel(fixtures.Ascend, 4+4*(seed%2))

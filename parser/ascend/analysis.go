@@ -59,7 +59,7 @@ func (t *traffic) scanTransfers(db *database.DB) error {
 	return cmp.Or(err, db.Scan("CommAnalyzerTime", columns, func(row database.Row) {
 		sum := sent[keyOf(row)]
 		start := min(max(row.Float(3)*float64(profile.Microsecond), 0), float64(profile.MaxTime))
-		t.addTransfer(row.Text(name), shortGroup(row.Text(group)), profile.Transfer{
+		t.addTransfer(row.Text(name), row.Text(group), profile.Transfer{
 			Start: profile.Time(start), Bytes: sum.bytes(),
 			Elapsed: fromMillis(row.Float(4)), Transit: fromMillis(row.Float(5)), Wait: fromMillis(row.Float(6)),
 		})
@@ -69,7 +69,7 @@ func (t *traffic) scanTransfers(db *database.DB) error {
 func (t *traffic) scanLinks(db *database.DB) error {
 	columns := []string{"hccl_op_name", "group_name", "src_rank", "dst_rank", "transport_type", "transit_size", "transit_time", "op_name"}
 	return db.Scan("CommAnalyzerMatrix", columns, func(row database.Row) {
-		t.addLink(row.Text(0), shortGroup(row.Text(1)), trailingNumber(row.Text(2), -1), trailingNumber(row.Text(3), -1),
+		t.addLink(row.Text(0), row.Text(1), trailingNumber(row.Text(2), -1), trailingNumber(row.Text(3), -1),
 			linkEntry{Transport: row.Text(4), Size: figure(row.Float(5)), Transit: figure(row.Float(6)), Example: row.Text(7)})
 	})
 }

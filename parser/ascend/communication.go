@@ -21,7 +21,7 @@ func eachEntry[T any](r *reading, in *input, visit func(name, group string, entr
 				return err
 			}
 			name, group, _ := strings.Cut(key, "@")
-			visit(strings.Clone(name), strings.Clone(shortGroup(group)), &value)
+			visit(strings.Clone(name), strings.Clone(group), &value)
 			return nil
 		}
 		return eachMember(stream, func(step string) error {

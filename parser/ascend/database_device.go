@@ -21,8 +21,8 @@ type deviceTables struct {
 	info    byID[taskInfo]
 	kernels []kernelInfo
 	pieces  []pieceInfo
-	// devices maps a collective's connection to its device, which older exports omit.
-	devices map[uint64]int
+	// carriers maps a collective's connection to one of its tasks, which knows its device and graph.
+	carriers map[uint64]*taskRow
 }
 
 type kernelInfo struct {
@@ -30,15 +30,15 @@ type kernelInfo struct {
 	counters counters
 }
 
-type pieceInfo struct{ name, plane, from, to int64 }
+type pieceInfo struct{ name, kernel, plane, from, to int64 }
 
 func (s *sheet) scanDevice() {
-	d := &deviceTables{devices: map[uint64]int{}}
+	d := &deviceTables{carriers: map[uint64]*taskRow{}}
 	var described tasks
 	s.scanKernels(d, &described)
 	s.scanPipes(d)
-	s.scan("COMMUNICATION_TASK_INFO", []string{"globalTaskId", "size", "taskType", "planeId", "srcRank", "dstRank"}, func(row database.Row) {
-		d.pieces = append(d.pieces, pieceInfo{name: row.Int(2), plane: row.Int(3), from: row.Int(4), to: row.Int(5)})
+	s.scan("COMMUNICATION_TASK_INFO", []string{"globalTaskId", "size", "taskType", "planeId", "srcRank", "dstRank", "name"}, func(row database.Row) {
+		d.pieces = append(d.pieces, pieceInfo{name: row.Int(2), kernel: row.IntOr(6, -1), plane: row.Int(3), from: row.Int(4), to: row.Int(5)})
 		info := d.info.add(row.Int(0))
 		info.piece, info.bytes = int32(len(d.pieces)), row.Int(1)
 	})
@@ -132,7 +132,7 @@ func (s *sheet) scanTasks(d *deviceTables, described []task) (device int) {
 		site, of := s.addTask(d, row, info, described)
 		if info.piece > 0 {
 			s.addPiece(row, &d.pieces[info.piece-1], info.bytes)
-			d.devices[row.link] = int(row.device)
+			d.carriers[row.link] = row
 		}
 		if info.kernel == 0 {
 			continue
@@ -199,6 +199,9 @@ func (s *sheet) addTask(d *deviceTables, row *taskRow, info taskInfo, described 
 		kernel = &described[key.detail]
 	} else if info.piece == 0 {
 		key.detail = info.bytes
+	} else if name := d.pieces[info.piece-1].kernel; carriesCollective(s.texts[name]) {
+		// In a graph this task can be the only record of its collective.
+		key.name = name
 	}
 	if row.inGraph {
 		key.table += graphSites
@@ -206,11 +209,14 @@ func (s *sheet) addTask(d *deviceTables, row *taskRow, info taskInfo, described 
 	site, known := s.numbers[key]
 	if !known {
 		taskType := s.texts[row.taskType]
-		// A row with a kernel's type but no description is a wrapper whose subtasks were lost.
-		of := task{name: taskType, core: "control", bytes: key.detail}
+		// A row with a kernel's type but no description is a wrapper whose subtasks were
+		// lost, or a kernel of a graph that was captured before the profiler started.
+		of := task{name: s.texts[key.name], core: "control", bytes: key.detail}
 		if kernel != nil {
 			kernel.core = cmp.Or(kernel.core, taskType)
 			of = *kernel
+		} else if row.inGraph && info.piece == 0 {
+			of.core = taskType
 		}
 		of.device, of.stream, of.inGraph, of.scheduled = int(row.device), strconv.Itoa(int(row.stream)), row.inGraph, true
 		site = s.newSite(key, func(rank *profile.Rank) (profile.Lane, profile.Symbol) { return of.lane(), of.symbol(rank) })
@@ -250,14 +256,14 @@ func (s *sheet) scanCollectives(d *deviceTables, firstDevice int) {
 	columns := []string{"startNs", "endNs", "connectionId", "opName", "opType", "groupName", "dataType", "count", "deviceId", "algType"}
 	s.scan("COMMUNICATION_OP", columns, func(row database.Row) {
 		link := keyIn(row, connection)
-		fallback, known := d.devices[link]
-		if !known {
-			fallback = firstDevice
+		carrier := d.carriers[link]
+		if carrier == nil || link == 0 {
+			carrier = &taskRow{device: int32(firstDevice)}
 		}
 		element, count := dataTypes[row.IntOr(dataType, -1)], min(max(row.Int(elements), 0), 1<<48)
 		of := task{
 			name: s.text(row, name), opType: s.text(row, opType), core: "HCCL",
-			device: int(row.IntOr(device, int64(fallback))), bytes: payloadBytes(count, element),
+			device: int(row.IntOr(device, int64(carrier.device))), bytes: payloadBytes(count, element), inGraph: carrier.inGraph,
 		}
 		s.exported.nameGroup(s.text(row, group), groupIn(of.name))
 		if s.keepsAll() {

@@ -107,3 +107,23 @@ func TestCutOffDatabaseIsRefusedByName(t *testing.T) {
 	content := databasetest.Content(t, msprofTables)
 	assert.Equal(t, `database.damaged file="run.db"`, refusal(t, tree{"run.db": content[:len(content)/2]}))
 }
+
+func TestAGraphCapturedBeforeTheProfilerStartedIsStillWork(t *testing.T) {
+	rank := readOne(t, tree{"msprof.db": databasetest.Content(t, `
+CREATE TABLE STRING_IDS (id, value);
+INSERT INTO STRING_IDS VALUES (1, 'MODEL_EXECUTE'), (2, 'KERNEL_AIVEC'), (3, 'CAPTURE_WAIT'), (4, 'aiv_all_reduce_bfloat16_t'),
+	(5, 'aclmdlRIExecuteAsync'), (6, 'launch'), (7, 'hcom_allReduce__503_0_1');
+CREATE TABLE CANN_API (startNs, endNs, type, globalTid, connectionId, name);
+INSERT INTO CANN_API VALUES (1000, 2000, 0, 1, 3, 6), (5000, 6000, 0, 1, 9, 5);
+CREATE TABLE TASK (startNs, endNs, connectionId, globalTaskId, taskType, streamId, modelId);
+INSERT INTO TASK VALUES (8000, 9000, 9, 0, 1, 2, 4294967295), (10000, 15000, 1, 1, 2, 7, 47), (15000, 20000, -1, 2, 3, 7, 47),
+	(20000, 30000, 2, 3, 2, 8, 47), (40000, 50000, 3, 4, 2, 8, 47);
+CREATE TABLE COMMUNICATION_TASK_INFO (globalTaskId, name, taskType); INSERT INTO COMMUNICATION_TASK_INFO VALUES (3, 4, 2), (4, 4, 2);
+CREATE TABLE COMMUNICATION_OP (opName, startNs, endNs, connectionId); INSERT INTO COMMUNICATION_OP VALUES (7, 40000, 50000, 3);`)})
+	require.Equal(t, []string{
+		"kernel KERNEL_AIVEC 0+5", "collective aiv_all_reduce_bfloat16_t 10+10", "collective hcom_allReduce__503_0_1 30+10",
+	}, work(rank))
+	for _, id := range rank.Work {
+		assert.Equal(t, []string{"aclmdlRIExecuteAsync"}, callers(rank, id))
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"stepscope/parser/profile"
+	"stepscope/parser/vocabulary"
 )
 
 // noID stands for "none" in any of the exporter's ids.
@@ -45,7 +46,8 @@ type task struct {
 // carriesCollective reports whether a kernel's job is to run a collective, which
 // is usually listed as well.
 func carriesCollective(name string) bool {
-	return strings.HasSuffix(name, "AivKernel") || strings.HasSuffix(name, "AicpuKernel")
+	return strings.HasSuffix(name, "AivKernel") || strings.HasSuffix(name, "AicpuKernel") ||
+		strings.HasPrefix(name, "aiv_") && vocabulary.Operation(name) != ""
 }
 
 func (t *task) kind() profile.Kind {
@@ -53,7 +55,7 @@ func (t *task) kind() profile.Kind {
 	switch {
 	case carriesCollective(t.name), strings.EqualFold(t.core, "HCCL"), strings.EqualFold(t.core, "COMMUNICATION"):
 		return profile.KindCollective
-	case strings.HasPrefix(t.name, "hcom_") && (t.listed || onCore):
+	case (strings.HasPrefix(t.name, "hcom_") || strings.HasPrefix(t.name, "Hcom")) && (t.listed || onCore):
 		return profile.KindCollective
 	case strings.HasPrefix(t.name, "MEMCPY_ASYNC"), strings.HasPrefix(t.name, "aclrtMemcpy"):
 		return profile.KindCopy

@@ -40,7 +40,9 @@ func linkGraphKernels(rank *profile.Rank, launchers []profile.SymbolID) {
 	}
 	for _, lane := range lanes {
 		// A Triton kernel inside a graph says that it is in none, so the lane decides.
-		replayed := slices.ContainsFunc(s.Symbol[lane.First:lane.End], func(id profile.SymbolID) bool { return rank.Symbols[id].InGraph })
+		// Nor need a collective say so: having no launch of its own tells.
+		replayed := lane.Kind == profile.LaneCollectives ||
+			slices.ContainsFunc(s.Symbol[lane.First:lane.End], func(id profile.SymbolID) bool { return rank.Symbols[id].InGraph })
 		ids, next := replays[lane.Device], 0
 		for id := lane.First; id < lane.End && replayed; id++ {
 			for next < len(ids) && s.Start[ids[next]] <= s.Start[id] {

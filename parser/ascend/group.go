@@ -1,6 +1,7 @@
 package ascend
 
 import (
+	"bytes"
 	"cmp"
 	"maps"
 	"path"
@@ -109,7 +110,7 @@ func (f *folder) runs() []*run {
 	for _, tag := range slices.Sorted(maps.Keys(byTag)) {
 		inputs := byTag[tag]
 		main := slices.MinFunc(inputs, func(a, b *input) int { return cmp.Compare(a.kind, b.kind) })
-		if !main.kind.standsAlone() {
+		if !main.kind.standsAlone() || slices.ContainsFunc(runs, func(r *run) bool { return r.hasCopyOf(main) }) {
 			continue
 		}
 		r := &run{label: path.Base(f.path), rank: rankIn(path.Base(main.Path), path.Base(f.path), path.Base(path.Dir(f.path)))}
@@ -244,6 +245,14 @@ func bestExport(inputs []*input) []*input {
 		return []*input{whole}
 	}
 	return slices.SortedFunc(maps.Values(latest), compareParts)
+}
+
+// hasCopyOf recognises a second download, such as "kernel_details (1).csv". The
+// first bytes of a timeline hold times, which no two runs share.
+func (r *run) hasCopyOf(in *input) bool {
+	return (in.kind == traceFile || in.kind == kernelTable) && !isNumber(in.tag) && slices.ContainsFunc(r.inputs[in.kind], func(own *input) bool {
+		return own.Size == in.Size && bytes.Equal(own.Head(), in.Head())
+	})
 }
 
 func (r *run) has(k kind) bool { return len(r.inputs[k]) > 0 }

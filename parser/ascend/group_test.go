@@ -48,7 +48,7 @@ func TestFilesAreGroupedIntoRuns(t *testing.T) {
 			[]string{"device_0: k.csv", "device_1: k.csv"},
 		},
 		"two runs' loose exports": {
-			tree{"op_summary_20260601142441.csv": opSummary, "op_summary_20260602090000.csv": opSummary, "op_statistic_20260601142442.csv": kernelTotals},
+			tree{"op_summary_20260601142441.csv": opSummary, "op_summary_20260602090000.csv": opSummary + "\n", "op_statistic_20260601142442.csv": kernelTotals},
 			[]string{
 				"op_summary_20260601142441.csv: op_summary_20260601142441.csv op_statistic_20260601142442.csv",
 				"op_summary_20260602090000.csv: op_summary_20260602090000.csv",

@@ -32,7 +32,7 @@ const (
 )
 
 var kernelColumns = append([]table.Column{
-	colName:         text(table.Need("Name", "Op Name")),
+	colName:         text(table.Need("Name", "Op Name", "OP Type", "Type")),
 	colStart:        {Names: []string{"Start Time", "Task Start Time"}, Required: true, Unit: profile.Nanosecond},
 	colDuration:     table.Need("Duration(us)", "Task Duration(us)"),
 	colCore:         text(table.Want("Accelerator Core", "Task Type")),
@@ -50,6 +50,13 @@ var kernelColumns = append([]table.Column{
 	colIteration:    table.Want("Infer ID"),
 }, counterColumns[:]...)
 
+// durationColumns are what is left of a kernel table whose start times were deleted.
+var durationColumns = func() []table.Column {
+	columns := slices.Clone(kernelColumns)
+	columns[colStart].Required, columns[colCore].Required = false, true
+	return columns
+}()
+
 var taskColumns = append([]table.Column{
 	colName:     text(table.Need("kernel_name")),
 	colStart:    {Names: []string{"task_start"}, Required: true, Unit: profile.Nanosecond},
@@ -62,7 +69,13 @@ func text(column table.Column) table.Column {
 	return column
 }
 
-func (r *reading) readKernels(in *input) error { return r.readTaskTable(in, kernelColumns, &r.kernels) }
+func (r *reading) readKernels(in *input) error {
+	if !table.Matches(in.Head(), kernelColumns) {
+		r.kernels.startless = true
+		return r.readTaskTable(in, durationColumns, &r.kernels)
+	}
+	return r.readTaskTable(in, kernelColumns, &r.kernels)
+}
 
 func (r *reading) readTasks(in *input) error { return r.readTaskTable(in, taskColumns, &r.tasks) }
 
@@ -115,7 +128,7 @@ func (p taskParser) parse(rows *table.Reader) *tasks {
 		if rows.Err() != nil {
 			break
 		}
-		if !hasStart || !hasDuration || dur < 0 {
+		if !hasStart && rows.Has(colStart) || !hasDuration || dur < 0 {
 			block.untimed++
 			continue
 		}

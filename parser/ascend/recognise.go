@@ -155,6 +155,7 @@ var tableKinds = []struct {
 	{iterationTable, iterationColumns},
 	{memoryTable, memoryColumns},
 	{allocationTable, allocationColumns},
+	{kernelTable, durationColumns},
 	{legacyTable, []table.Column{table.Need("full_op_name", "op_type"), table.Need("execution_time")}},
 }
 
@@ -177,7 +178,7 @@ func (in *input) inspectTrace(head, text []byte) {
 	if _, _, isTrace := chrometrace.Sniff(head); !isTrace {
 		return
 	}
-	framework := containsAny(text, `"cpu_op"`, `"python_function"`, `"enqueue"`, `"dequeue"`)
+	framework := containsAny(text, `"cpu_op"`, `"python_function"`, `"enqueue"`, `"dequeue"`, `"MindSpore"`, `"mindspore_to_`, `"PynativeFramework::`, `"RuntimeFramework::`)
 	ours := containsAny(text, `"Ascend Hardware"`, `"Overlap Analysis"`, `"Task Type"`, `"AscendCL@`, `"connection_id"`,
 		`"enqueue_to_dequeue"`, `"torch_to_npu"`, `"notify_id"`, `"Iteration ID"`, `"AI Core Freq"`)
 	if ours || (framework || in.word == "trace_view" || in.word == "msprof") && !kineto.Recognises(head) {

@@ -67,6 +67,20 @@ func TestRoundedStartsKeepOnlyDurations(t *testing.T) {
 	}
 }
 
+func TestDeletedColumnsCostOnlyWhatTheyHeld(t *testing.T) {
+	rank := readOne(t, tree{"k.csv": "Type,Accelerator Core,Duration(us)\nCast,AI_CPU,2\nCast,AI_CPU,3\n"})
+	assert.Empty(t, rank.Work)
+	assert.Equal(t, total{2, 5 * us}, totalsByType(rank)["Cast"])
+	assert.Equal(t, []string{`no_start_times count="2" file="k.csv"`}, said(rank.Warnings))
+
+	rank = readOne(t, tree{"k.csv": "Name,Start Time(us),Duration(us)\nAivKernel,0.5,10\nHcomAllReduce_612_0_1,0.5,10\n"})
+	assert.Equal(t, []string{"collective HcomAllReduce_612_0_1 0+10"}, work(rank))
+}
+
+func TestASecondDownloadCountsOnce(t *testing.T) {
+	assert.Equal(t, twoKernelsWork, work(readOne(t, tree{"kernel_details.csv": twoKernels, "kernel_details (1).csv": twoKernels})))
+}
+
 func TestRemovedRowsAreNotTakenForIdleTime(t *testing.T) {
 	const header, first, second, third = "Name,Start Time(us),Duration(us),Wait Time(us)\n", "a,0,10,0\n", "b,50,40,40\n", "a,91,10,1\n"
 	assert.Empty(t, readOne(t, tree{"k.csv": header + third + first + second}).Warnings)
@@ -171,7 +185,8 @@ func TestSideFiles(t *testing.T) {
 	assert.Equal(t, 2, rank.ID)
 	assert.Equal(t, profile.Facts{
 		Label: "a", Formats: rank.Facts.Formats, WorldSize: 4, Level: "Level1", Stacks: true, Parallel: map[string]int{"dp": 0},
-		Groups: map[string][]int{"503": {2, 3}}, Environment: tree{"TASK_QUEUE_ENABLE": "2"},
+		Groups:   map[string][]int{"503": {2, 3}},
+		GroupIDs: map[string]string{"503": "5862276106100383503"}, Environment: tree{"TASK_QUEUE_ENABLE": "2"},
 	}, rank.Facts)
 }
 

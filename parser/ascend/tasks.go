@@ -26,6 +26,8 @@ type tasks struct {
 	// waited sums the gaps that the rows state before them, unless some do not.
 	waited profile.Time
 	silent bool
+	// startless marks a table without the column of start times.
+	startless bool
 
 	// These count rows. A rounded row's start has lost digits, and a coarse
 	// row's may have.

@@ -50,7 +50,10 @@ func (r *reading) buildTimeline() *profile.Rank {
 
 // keepOnlyDurations turns a table whose start times are lost into statistics.
 func (r *reading) keepOnlyDurations(k kind, t *tasks) {
-	if !t.lostStarts() {
+	why := "rounded_times"
+	if t.startless {
+		why = "no_start_times"
+	} else if !t.lostStarts() {
 		return
 	}
 	rows := make([]statistic, len(t.distinct))
@@ -59,7 +62,7 @@ func (r *reading) keepOnlyDurations(k kind, t *tasks) {
 		rows[c.task].add(statistic{task: *of, device: of.device, Total: profile.Total{Count: 1, Sum: c.dur, Min: c.dur, Max: c.dur}})
 	}
 	r.statistics[k] = slices.DeleteFunc(rows, func(row statistic) bool { return !row.task.kind().IsWork() })
-	r.warn(r.run.inputs[k][0], "rounded_times", "count", len(t.calls))
+	r.warn(r.run.inputs[k][0], why, "count", len(t.calls))
 	*t = tasks{}
 }
 

@@ -120,7 +120,7 @@ func parseQualifier(text string) (q qualifier) {
 // processOf names a site's process, from its events if the metadata does not.
 func processOf(site chrometrace.Site, q qualifier) string {
 	switch _, python := hostKinds[site.Category]; {
-	case python, site.Category == "async_task_queue", site.Category == "fwdbwd":
+	case python, site.Process == mindSporeGroup, site.Category == "async_task_queue", site.Category == "fwdbwd":
 		return pythonGroup
 	case site.Process == "HCCL" || site.Process == communicationGroup:
 		return communicationGroup
@@ -140,7 +140,11 @@ func processOf(site chrometrace.Site, q qualifier) string {
 	return "Process " + site.Pid
 }
 
-const overlapGroup = "Overlap Analysis"
+const (
+	overlapGroup = "Overlap Analysis"
+	// MindSpore gives its operators no category.
+	mindSporeGroup = "MindSpore"
+)
 
 var hostKinds = map[string]profile.Kind{
 	"cpu_op": profile.KindOperator, "python_function": profile.KindFrame, "enqueue": profile.KindEnqueue, "dequeue": profile.KindDequeue,
@@ -157,7 +161,10 @@ func (d *traceDialect) describe(site chrometrace.Site) (profile.Lane, profile.Sy
 	symbol := profile.Symbol{Name: d.rank.Intern(site.Name), Kind: profile.KindAnnotation}
 	switch {
 	case process == pythonGroup:
-		lane, symbol = pythonSlice(d.rank, site.Tid, site.Name, cmp.Or(hostKinds[site.Category], profile.KindAnnotation))
+		if site.Process == mindSporeGroup {
+			symbol.Kind = profile.KindOperator
+		}
+		lane, symbol = pythonSlice(d.rank, site.Tid, site.Name, cmp.Or(hostKinds[site.Category], symbol.Kind))
 	case process == cannGroup || q.what == isCall && !strings.HasPrefix(site.Labels, "NPU"):
 		lane, symbol.Kind = hostLane(profile.LaneRuntime, cannGroup, site.Tid), profile.KindRuntime
 	case process == "Step Trace" || strings.HasPrefix(site.Thread, "Step Trace"):

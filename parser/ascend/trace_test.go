@@ -141,12 +141,21 @@ func TestReplayedKernelsBelongToTheLastGraphLaunch(t *testing.T) {
 		onStream(2, "MODEL_EXECUTE", "MODEL_EXECUTE", 30, 1, 6), onStream(2, "MODEL_EXECUTE", "MODEL_EXECUTE", 60, 1, 7),
 		inGraph(onStream(9, "RmsNorm", "AI_VECTOR_CORE", 32, 5, 5)), onStream(9, "rope_kernel", "AI_VECTOR_CORE", 40, 5, -1),
 		inGraph(onStream(9, "RmsNorm", "AI_VECTOR_CORE", 62, 5, 5)),
+		slice(hccl, 0, "hcom_allReduce__271_0_1", 70, 5, `"args": {"connection_id": 1, "model id": 4294967295, "data_type": "BFP16"}`),
 	})...)})
 	var launched []profile.Time
 	for _, id := range rank.Work {
 		launched = append(launched, rank.Slices.Start[rank.Slices.Caller[id]]/us-epoch)
 	}
-	assert.Equal(t, []profile.Time{10, 10, 20}, launched)
+	assert.Equal(t, []profile.Time{10, 10, 20, 20}, launched)
+}
+
+func TestMindSporeOperatorsOwnTheirKernels(t *testing.T) {
+	const mindSpore, operator = 1, "PynativeFramework::LaunchTask::MatMul"
+	rank := readOne(t, tree{"renamed": array(slices.Concat(
+		[]string{slice(mindSpore, 8, operator, 40, 20, `"args": {}`), process(mindSpore, "MindSpore", "CPU")}, processes[1:], callEvents, deviceEvents,
+	)...)})
+	assert.Equal(t, []string{"Node@launch", "AscendCL@aclnnMm", operator}, callers(rank, rank.Work[0]))
 }
 
 func TestSlicedExportIsOneTimeline(t *testing.T) {

@@ -73,6 +73,7 @@ func (t *traffic) addLink(name, group string, from, to int, entry linkEntry) {
 	if t.links == nil {
 		t.links, t.operations = map[link]profile.Link{}, map[[2]string]string{}
 	}
+	group = shortGroup(group)
 	operation, sample, _ := strings.Cut(name, "-")
 	if sample != "total" && sample != "" {
 		key := [2]string{group, operation}
@@ -91,7 +92,11 @@ func (t *traffic) addTo(rank *profile.Rank) {
 	slices.SortFunc(t.transfers, func(a, b transfer) int { return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.name, b.name)) })
 	rank.Transfers = slices.Grow(rank.Transfers, len(t.transfers))
 	for _, one := range t.transfers {
-		one.Name, one.Group = rank.Intern(one.name), rank.Intern(cmp.Or(groupIn(one.name), one.group))
+		group := cmp.Or(groupIn(one.name), shortGroup(one.group))
+		if one.group != "" {
+			put(&rank.Facts.GroupIDs, group, max(rank.Facts.GroupIDs[group], one.group))
+		}
+		one.Name, one.Group = rank.Intern(one.name), rank.Intern(group)
 		rank.Transfers = append(rank.Transfers, one.Transfer)
 	}
 	for _, key := range slices.SortedFunc(maps.Keys(t.links), compareLinks) {

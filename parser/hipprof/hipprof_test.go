@@ -121,6 +121,14 @@ func TestSegmentsJoinAndOverlapsCountOnce(t *testing.T) {
 	assert.Equal(t, []string{"hipLaunchKernel"}, chainOf(ranks[0], ranks[0].Work[3]))
 }
 
+func TestACollectiveLeadsBackToItsRCCLCall(t *testing.T) {
+	trace := strings.NewReplacer(`"HIP"`, `"RCCL"`, `"HIPOPS"`, `"RCCLOPS"`, "hipLaunchKernel", "ncclAllReduce").Replace(segment(1783424738000000000, 1))
+	ranks, _ := readAll(t, sourcetest.Memory(t, map[string]string{"a.json": trace}))
+	require.Len(t, ranks, 1)
+	assert.Equal(t, map[string]string{"k": "1/501"}, totalsOf(profile.KindCollective, ranks[0]))
+	assert.Equal(t, []string{"ncclAllReduce"}, chainOf(ranks[0], ranks[0].Work[0]))
+}
+
 const header = `"Name","Calls","TotalDurationNs","AverageNs","Percentage"` + "\n"
 
 func TestADatabaseLeavesOutItsFrontEndAndNamesCallsFromItsStatistics(t *testing.T) {

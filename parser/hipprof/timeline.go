@@ -99,11 +99,11 @@ func describe(b *profile.Builder, site chrometrace.Site) (profile.Lane, profile.
 	}
 	lane := hostLane(profile.LaneHostOther, process, strings.TrimPrefix(site.Tid, "Thread"))
 	switch symbol.Kind = profile.KindRuntime; site.Category {
-	case "HIP":
+	case "HIP", "RCCL": // a collective may carry the index of either call
 		lane.Kind = profile.LaneRuntime
 	case "HIPTX":
 		lane.Kind, symbol.Kind = profile.LaneOperators, profile.KindAnnotation
-	case "RCCL", "MPI":
+	case "MPI":
 		lane.Kind, symbol.Kind = profile.LaneOperators, profile.KindOperator
 	}
 	return lane, symbol, true

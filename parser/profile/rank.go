@@ -73,6 +73,8 @@ type Facts struct {
 	Parallel map[string]int `json:"parallel,omitempty"`
 	// Groups maps a Symbol.Group to the global ranks in it.
 	Groups map[string][]int `json:"groups,omitempty"`
+	// GroupIDs maps a Symbol.Group that is an abbreviation to the id in full.
+	GroupIDs map[string]string `json:"group_ids,omitempty"`
 	// Level is the profiler level, such as "Level1".
 	Level       string            `json:"level,omitempty"`
 	Stacks      bool              `json:"stacks,omitempty"`

@@ -101,9 +101,14 @@ func Open(in io.Reader, file string, columns []Column) (*Reader, error) {
 	return r, nil
 }
 
-// endsLinesInCR recognises what Excel saves as "CSV (Macintosh)".
+// endsLinesInCR recognises what Excel saves as "CSV (Macintosh)". The first line
+// decides, since later cells may hold line feeds of their own.
 func endsLinesInCR(head []byte) bool {
-	return !bytes.Contains(head, []byte("\n")) && bytes.Contains(head, []byte("\r"))
+	line, _, ended := bytes.Cut(head, []byte("\n"))
+	if ended {
+		line = bytes.TrimRight(line, "\r")
+	}
+	return bytes.Contains(line, []byte("\r"))
 }
 
 func crToLF(r rune) rune {

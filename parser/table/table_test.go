@@ -56,6 +56,7 @@ func TestEveryWayOfSavingGivesTheSameRows(t *testing.T) {
 		"clean":            clean,
 		"utf-16":           utf16,
 		"bom and crlf":     "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
+		"cr, lf in a cell": "Name,Duration(us),Count,Stack\rAdd,1234.5,2000,\"a;\r\nb\"\rMul,1.25,,\"c\nd\"\r",
 		"no final newline": strings.TrimSpace(clean),
 		"tabs":             strings.ReplaceAll(clean, ",", "\t"),
 		"title":            "sep=,\nName of \"run\n,,\n\n" + clean + ",,\nTotal,1235.75,2000\n# end\n",
