@@ -88,7 +88,7 @@ func TestActionsInTheBrowser(t *testing.T) {
 func TestActionsSayWhenToCaptureAgainOrDoNothing(t *testing.T) {
 	s := newSite(t)
 	page := s.get("datasets/" + s.sample("truncated-host-only") + "/actions")
-	assert.Contains(t, page, "First: Capture again with device activity on.")
+	assert.Contains(t, page, "<h1>Capture again with device activity on.</h1>")
 	assert.Contains(t, page, "A replay needs a device timeline")
 
 	id := s.sample("prefill-compute-bound")

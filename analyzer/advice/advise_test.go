@@ -1,6 +1,7 @@
 package advice_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -148,5 +149,16 @@ func TestFollowUpTellsAppliedFromMoved(t *testing.T) {
 	} {
 		applied, moved := outcome(c.edit)
 		assert.Equal(t, []any{profile.Some(c.applied), profile.Some(c.moved)}, []any{applied, moved}, name)
+	}
+}
+
+func TestTheManualListsEveryRuleAndThreshold(t *testing.T) {
+	manual, err := os.ReadFile("../../docs/advice.md")
+	require.NoError(t, err)
+	for _, id := range advice.RuleIDs() {
+		assert.Contains(t, string(manual), "`"+id+"`")
+	}
+	for name, value := range advice.DefaultThresholds {
+		assert.Regexp(t, fmt.Sprintf("`%s` \\(%v[,)]|%[1]s = .*default %[2]v\n", name, value), string(manual))
 	}
 }

@@ -8,6 +8,9 @@ import (
 	"stepscope/parser/profile"
 )
 
+// movedPercent is the change from which a metric has moved, and not just wavered.
+const movedPercent = 10
+
 type figure = profile.Optional[float64]
 
 // metric is what must move if a rule's change worked. Its name is in the catalogs under "metric.".
@@ -47,7 +50,7 @@ func (m *metric) moved(before, after float64) bool {
 	if m.rises {
 		change = -change
 	}
-	return change > 0 && 100*change >= before*DefaultThresholds["metric_moved_percent"]
+	return change > 0 && 100*change >= before*movedPercent
 }
 
 func known(value float64, ok bool) figure { return figure{Value: value, Known: ok} }

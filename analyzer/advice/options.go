@@ -42,10 +42,9 @@ type Thresholds map[string]float64
 
 // DefaultThresholds is every limit that the rules use. A percentage is of step time unless its name says otherwise.
 var DefaultThresholds = Thresholds{
-	"least_gain_percent":   2,
-	"most_actions":         6,
-	"metric_moved_percent": 10,
-	"least_kernel_calls":   30,
+	"least_gain_percent": 2,
+	"most_actions":       6,
+	"least_kernel_calls": 30,
 
 	"idle_percent":             10,
 	"host_work_percent":        20,

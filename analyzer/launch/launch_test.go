@@ -63,6 +63,8 @@ func TestSecretsAreMasked(t *testing.T) {
 		`x '{"password": "a hunter2"}'`, `x "{\"access_key\":\"hunter2\"}"`, `x '{"apiKey":["a","hunter2"]}'`,
 		"export https_proxy=http://me:p@hunter2@proxy:80", `curl -H "Authorization: Bearer hunter2" u`, "curl -u me:hunter2 u", "wget 'u?a=1&token=hunter2'",
 		"sshpass -p hunter2 ssh h", "echo hunter2 | docker login --password-stdin", "# password: hunter2", "# x --api-key hunter2",
+		`x '{"password": "a$$hunter2"}'`, "P=hunter2; git clone https://me:$P@host/r", "x 'http://me:a$hunter2@h'", `x "--api-key" "hunter2"`,
+		`docker run -e "HF_TOKEN=a hunter2" i`, `x '{"secret":"a\"hunter2"}'`,
 		"bash -c 'x --api-key hunter2'", "X=hf_hunter2aaaaaaaaaaaaaaaaaaaa", "cat <<E\napi_key: hunter2\nE",
 	} {
 		text := parse(t, line+"\nvllm serve m").Text
@@ -118,6 +120,10 @@ func TestDoublingVariablesStaySmall(t *testing.T) {
 	script := parse(t, "A=xx; B=(a b)\n"+strings.Repeat(`A=$A$A; B=("${B[@]}" "${B[@]}")`+"\n", 200)+`vllm serve m --a $A "${B[@]}"`)
 	value, _ := script.Flag("--a")
 	assert.Less(t, len(value), 1<<20)
+
+	script = parse(t, "A='"+strings.Repeat("a ", 8000)+"'; vllm serve m"+strings.Repeat(" $A", 50_000)+" -tp 2")
+	value, _ = script.Flag("--tensor-parallel-size")
+	assert.Equal(t, "2", value)
 }
 
 func TestVersionRanges(t *testing.T) {

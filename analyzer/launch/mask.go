@@ -22,8 +22,10 @@ var (
 	// inText finds names with values inside JSON, comments, URLs and nested commands.
 	inText = regexp.MustCompile(`(?:(--[\w.-]+)[ \t]+|([\w.-]+)\\?["']?[ \t]*[=:][ \t]*)`)
 	// textValue is the value after one of those: quoted, a list, or bare.
-	textValue  = regexp.MustCompile(`^(?:(?:Bearer|Basic) +)?(?:\\"([^"\\\n$]+)\\"|"([^"\n$]+)"|'([^'\n$]+)'|\[ *"([^\]\n$]+)" *\]|([^-\s"'\\;&|(){}\[\]<>$` + "`" + `][^\s"'\\;&|(){}<>$` + "`" + `]*))`)
-	secretText = regexp.MustCompile(`://[^/\s:@"']*:([^/\s"'$]+)@|(?i:bearer) +([\w.~+/=-]+)|` +
+	textValue = regexp.MustCompile(`^(?:(?:Bearer|Basic) +)?(?:\\"([^"\\\n]+)\\"|"((?:[^"\\\n]|\\.)+)"|'([^'\n]+)'|\[ *"([^\]\n]+)" *\]|` +
+		`([^-\s"'\\;&|(){}\[\]<>$\x60](?:[^\s"'\\;&|(){}<>$\x60]|\$[\w$])*))`)
+	onlyReference = regexp.MustCompile(`^\$(?:\w+|\{\w+\})$`)
+	secretText    = regexp.MustCompile(`://[^/\s:@"']*:([^/\s"']+)@|(?i:bearer) +([\w.~+/=-]+)|` +
 		`\b((?:hf_|gh[pousr]_|github_pat_|glpat-|sk-|ms-)[\w-]{20,}|AKIA[A-Z0-9]{16})|` +
 		`-----BEGIN [A-Z ]*PRIVATE KEY-----([\w\s+/=:,]+)`)
 )
@@ -48,7 +50,7 @@ func mask(text string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	m := masker{hidden: map[string]bool{}}
+	m := masker{hidden: secretReferences(text)}
 	var assigns []*syntax.Assign
 	syntax.Walk(file, func(node syntax.Node) bool {
 		switch node := node.(type) {
@@ -66,10 +68,6 @@ func mask(text string) (string, error) {
 			m.arguments(words)
 		case *syntax.BinaryCmd:
 			m.pipedPassword(node, text)
-		case *syntax.DblQuoted, *syntax.Word:
-			for _, name := range secretReferences(text, spanOf(node)) {
-				m.hidden[name] = true
-			}
 		}
 		return true
 	})
@@ -82,39 +80,59 @@ func mask(text string) (string, error) {
 	return maskByLooks(apply(text, m.edits)), nil
 }
 
-var namedReference = regexp.MustCompile(`([\w.-]+)\\?["']?[ =:]+(?:Bearer )?[\\"']*\$\{?(\w+)`)
+var namedReference = regexp.MustCompile(`(?:([\w.-]+)\\?["']?[ =:]+(?:Bearer )?[\\"']*|://[^/\s:@]*:)\$\{?(\w+)`)
 
-// secretReferences lists the variables that stand where a secret goes inside a word, as in "key=$K".
-func secretReferences(text string, at span) (names []string) {
-	if at.end-at.start > longestValue || at.start > at.end || at.end > len(text) {
-		return nil
-	}
-	for _, match := range namedReference.FindAllStringSubmatch(text[at.start:at.end], -1) {
-		if isSecret(match[1]) {
-			names = append(names, match[2])
+// secretReferences lists the variables that stand where a secret goes, as in "key=$K" or a URL's password.
+func secretReferences(text string) map[string]bool {
+	names := map[string]bool{}
+	for _, match := range namedReference.FindAllStringSubmatch(text, -1) {
+		if match[1] == "" || isSecret(match[1]) {
+			names[match[2]] = true
 		}
 	}
 	return names
 }
 
+// headOf is the literal text that a word begins with, and whether that is in quotes.
+func headOf(w *syntax.Word) (head string, quoted bool) {
+	part := w.Parts[0]
+	if inner, ok := part.(*syntax.DblQuoted); ok && len(inner.Parts) > 0 {
+		part, quoted = inner.Parts[0], true
+	}
+	switch part := part.(type) {
+	case *syntax.Lit:
+		return part.Value, quoted
+	case *syntax.SglQuoted:
+		return part.Value, true
+	}
+	return "", quoted
+}
+
+var (
+	settingName = regexp.MustCompile(`^[\w.-]+$`)
+	nextFlag    = regexp.MustCompile(`^(?:--|-[A-Za-z]{1,2}(?:$|[=.]))`)
+)
+
 func (m *masker) arguments(words []*syntax.Word) {
 	var short []string
 	for i, w := range words {
-		head := ""
-		if literal, ok := w.Parts[0].(*syntax.Lit); ok {
-			head = literal.Value
+		head, quoted := headOf(w)
+		if flags := passwordFlags[path.Base(head)]; flags != nil {
+			short = flags
 		}
-		short = append(short, passwordFlags[path.Base(head)]...)
-		switch name, _, joined := strings.Cut(head, "="); {
-		case joined && isSecret(name):
+		name, _, joined := strings.Cut(head, "=")
+		switch secret := settingName.MatchString(name) && isSecret(name); {
+		case secret && joined && quoted:
+			m.edits = append(m.edits, edit{spanOf(w), name + "=" + Masked})
+		case secret && joined:
 			m.hide(w, len(name)+1)
 		case slices.Contains(short, head) && i+1 < len(words):
 			m.hide(words[i+1], 0)
 			short = nil
-		case !joined && strings.HasPrefix(head, "--") && isSecret(head):
+		case secret && strings.HasPrefix(head, "--"):
 			// vLLM takes several keys after one flag.
 			for _, value := range words[i+1:] {
-				if strings.HasPrefix(value.Lit(), "--") || strings.HasPrefix(value.Lit(), "-") && len(value.Lit()) <= len("-tp") || isJoinedFlag(value) {
+				if next, _ := headOf(value); nextFlag.MatchString(next) {
 					break
 				}
 				if m.hide(value, 0); !strings.HasSuffix(head, "key") {
@@ -123,11 +141,6 @@ func (m *masker) arguments(words []*syntax.Word) {
 			}
 		}
 	}
-}
-
-func isJoinedFlag(w *syntax.Word) bool {
-	literal, ok := w.Parts[0].(*syntax.Lit)
-	return ok && strings.HasPrefix(literal.Value, "-") && strings.Contains(literal.Value, "=")
 }
 
 // pipedPassword masks "echo PASSWORD | sudo -S" and "... | docker login --password-stdin".
@@ -148,7 +161,8 @@ func (m *masker) hide(w *syntax.Word, skip int) {
 		if p, ok := node.(*syntax.ParamExp); ok && p.Param != nil {
 			m.hidden[p.Param.Value] = true
 		}
-		return true
+		_, isCommand := node.(*syntax.CmdSubst)
+		return !isCommand
 	})
 	value := w
 	if skip > 0 && len(w.Parts) == 2 && spanOf(w.Parts[1]).start == spanOf(w).start+skip {
@@ -164,7 +178,7 @@ func maskByLooks(text string) string {
 	var edits []edit
 	addGroups := func(offset int, groups []int) {
 		for group := range slices.Chunk(groups[min(2, len(groups)):], 2) {
-			if group[0] >= 0 {
+			if group[0] >= 0 && !onlyReference.MatchString(text[offset+group[0]:offset+group[1]]) {
 				edits = append(edits, edit{span{offset + group[0], offset + group[1]}, Masked})
 			}
 		}

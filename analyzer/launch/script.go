@@ -38,6 +38,8 @@ type Script struct {
 
 	variables map[string]*variable
 	exportAll bool
+	// expanded counts the bytes that references have stood for.
+	expanded int
 	// statement is where the top-level statement with the server begins, and
 	// program where the server's own command does.
 	statement, program int
@@ -116,6 +118,8 @@ func (s *Script) visit(node syntax.Node) bool {
 	return true
 }
 
+var allExport = regexp.MustCompile(`^-[a-z]*a`)
+
 func (s *Script) call(call *syntax.CallExpr) {
 	words := make([]word, len(call.Args))
 	for i, argument := range call.Args {
@@ -142,7 +146,7 @@ func (s *Script) call(call *syntax.CallExpr) {
 			delete(s.variables, name.value())
 		}
 	case words[0].value() == "set" && len(words) > 1:
-		s.exportAll = s.exportAll || regexp.MustCompile(`^-[a-z]*a`).MatchString(words[1].value())
+		s.exportAll = s.exportAll || allExport.MatchString(words[1].value())
 	}
 }
 
@@ -177,14 +181,20 @@ func interpreter(before []word) int {
 
 var assignment = regexp.MustCompile(`(?s)^(?:--env=)?([A-Za-z_]\w*)=(.*)$`)
 
+func (s *Script) isolate() {
+	if !s.isolated {
+		for _, v := range s.variables {
+			v.exported = false
+		}
+	}
+	s.isolated = true
+}
+
 // readWrappers takes the variables that env or docker pass on.
 func (s *Script) readWrappers(words []word) {
 	for i, w := range words {
 		if slices.Contains([]string{"docker", "podman", "nerdctl", "kubectl", "sudo", "ssh"}, path.Base(w.value())) {
-			s.isolated = true
-			for _, v := range s.variables {
-				v.exported = false
-			}
+			s.isolate()
 		}
 		if match := assignment.FindStringSubmatch(w.value()); match != nil {
 			v := &variable{tokens: []token{{value: match[2], known: w.tokens[0].known}}, exported: true, set: w.span, statement: w.span}

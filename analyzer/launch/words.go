@@ -12,6 +12,7 @@ import (
 const (
 	longestValue = 16 << 10
 	mostTokens   = 512
+	mostExpanded = 1 << 20
 )
 
 // span is a stretch of the script's text.
@@ -99,8 +100,12 @@ func (s *Script) assign(assign *syntax.Assign, exported bool, stub string) *vari
 func (s *Script) expand(w *syntax.Word) []token {
 	reference, quoted := soleReference(w)
 	if reference != nil && reference.Index != nil && s.variables[reference.Param.Value] != nil {
-		if all, ok := reference.Index.(*syntax.Word); ok && all.Lit() == "@" {
-			return s.variables[reference.Param.Value].tokens
+		if all, ok := reference.Index.(*syntax.Word); ok && all.Lit() == "@" && s.expanded < mostExpanded {
+			tokens := s.variables[reference.Param.Value].tokens
+			for _, one := range tokens {
+				s.expanded += len(one.value) + 1
+			}
+			return tokens
 		}
 	}
 	whole := s.evaluate(w)
@@ -177,13 +182,14 @@ func (s *Script) evaluateParts(parts []syntax.WordPart, escape *regexp.Regexp, o
 // lookUp understands $NAME and ${NAME:-default}.
 func (s *Script) lookUp(p *syntax.ParamExp) token {
 	unknown := token{value: s.source(p)}
-	if p.Param == nil || p.Excl || p.Length || p.Index != nil || p.Slice != nil || p.Repl != nil {
+	if s.expanded > mostExpanded || p.Param == nil || p.Excl || p.Length || p.Index != nil || p.Slice != nil || p.Repl != nil {
 		return unknown
 	}
 	hasDefault := p.Exp != nil && (p.Exp.Op == syntax.DefaultUnsetOrNull || p.Exp.Op == syntax.DefaultUnset)
 	switch v := s.variables[p.Param.Value]; {
 	case p.Exp != nil && !hasDefault:
 	case v != nil && len(v.tokens) > 0:
+		s.expanded += len(v.tokens[0].value)
 		return v.tokens[0]
 	case hasDefault:
 		return s.evaluate(p.Exp.Word)

@@ -2,6 +2,7 @@ package replay_test
 
 import (
 	"math"
+	"math/rand/v2"
 	"path/filepath"
 	"testing"
 	"time"
@@ -182,4 +183,12 @@ func TestWithoutLinksGainsAreUpperBounds(t *testing.T) {
 	prediction := analysis.Replay().Predict(replay.Change{Kind: replay.Launches}, replay.Change{Kind: replay.StepGap})
 	assert.True(t, prediction.UpperBound)
 	assert.InDelta(t, prediction.Before.Scores.Value.Host, prediction.Gain, 0.5)
+}
+
+func TestRanksThatMeetInAnotherOrderStillFinish(t *testing.T) {
+	dir, _ := fixtures.Capture(t, fixtures.Pipeline(fixtures.DCU))
+	analysis := analyse(t, dir)
+	calls := analysis.Details[0].Traffic.Collectives
+	rand.New(rand.NewPCG(1, 2)).Shuffle(len(calls), func(i, j int) { calls[i].Match, calls[j].Match = calls[j].Match, calls[i].Match })
+	assert.InEpsilon(t, meanStep(analysis.Result, measured), float64(analysis.Replay().Predict().Before.Time), 0.02)
 }
