@@ -68,8 +68,8 @@ func stalled(cause fixtures.Cause) trial {
 
 func inGraphs(s *scenario) { s.Mode = fixtures.FullGraph }
 
-func speed(class string, times float64) func(*scenario) {
-	return func(s *scenario) { s.Speed = map[string]float64{class: times} }
+func attentionSpeed(times float64) func(*scenario) {
+	return func(s *scenario) { s.Speed = map[string]float64{"attention": times} }
 }
 
 func batch(requests int) func(*scenario) {
@@ -134,9 +134,9 @@ var trials = map[string]trial{
 	"ai-cpu-fallback":    {npu: true, plant: func(s *scenario) { s.AICPU = 300 * us }},
 	"remove-conversions": {plant: func(s *scenario) { s.Conversion = 100 * us }},
 	"frequency-drop":     {npu: true, plant: func(s *scenario) { s.Throttle = fixtures.Throttle{FromStep: 2, MHz: 1200} }},
-	"prefill-attention":  {quiet: prefills, plant: speed("attention", 0.1)},
-	"decode-attention":   {plant: speed("attention", 0.1)},
-	"quantise-weights":   {quiet: speed("attention", 0.01), plant: speed("attention", 1)},
+	"prefill-attention":  {quiet: prefills, plant: attentionSpeed(0.1)},
+	"decode-attention":   {plant: attentionSpeed(0.1)},
+	"quantise-weights":   {quiet: attentionSpeed(0.01), plant: attentionSpeed(1)},
 	"nz-weights":         {npu: true, quiet: prefills, plant: batch(12)},
 	"fuse-kernels": {find: func(r *analyzer.Result) {
 		for i := range r.Ranks[0].Kernels {

@@ -12,7 +12,8 @@ async function replay(form) {
   for (const input of form.querySelectorAll("input")) {
     const changed = input.type === "range" ? input.value !== input.min : input.checked;
     changes[input.name] = changed ? input.value : "";
-    if (input.type === "range") find(".times", HTMLElement, input.parentElement ?? form).textContent = `${input.value}×`;
+    if (input.type === "range")
+      find(".times", HTMLElement, input.parentElement ?? form).textContent = `${input.value}×`;
   }
   history.replaceState(null, "", withParameters(changes));
   asking?.abort();
