@@ -2,9 +2,7 @@ package source
 
 import (
 	"archive/tar"
-	"archive/zip"
 	"bytes"
-	"compress/gzip"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +13,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zip"
 	"github.com/klauspost/compress/zstd"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -59,7 +59,7 @@ func tarOf(members ...string) string {
 
 func gzipOf(content string) string {
 	var out bytes.Buffer
-	stream := gzip.NewWriter(&out)
+	stream, _ := gzip.NewWriterLevel(&out, gzip.BestSpeed)
 	_, _ = io.WriteString(stream, content)
 	stream.Close()
 	return out.String()
@@ -166,6 +166,9 @@ func TestSeveralPathsAreNamedFromTheirCommonFolder(t *testing.T) {
 }
 
 func TestAZip64DirectoryIsRead(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes 65,537 members")
+	}
 	var out bytes.Buffer
 	archive := zip.NewWriter(&out)
 	const members = 1<<16 + 1
