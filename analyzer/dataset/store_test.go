@@ -190,6 +190,28 @@ func TestOptionsAnalyseAgainAndLast(t *testing.T) {
 	assert.Equal(t, profile.PhaseMixed, open(t, restart(t, s), id).Result.Phases[0].Phase)
 }
 
+func TestALaunchCommandRedoesOnlyTheAdvice(t *testing.T) {
+	s := openStore(t, Config{})
+	id := importSample(t, s, "quickstart")
+	var options analyzer.Options
+	require.NoError(t, options.Advice.SetLaunch("vllm serve model --enforce-eager --api-key hunter2", ""))
+	direct, err := Analyze(t.Context(), []string{"../../samples/quickstart.zip"}, Request{Options: options})
+	require.NoError(t, err)
+	before := open(t, s, id)
+	require.NotEqual(t, direct.Analysis.Result.Advice, before.Result.Advice)
+
+	require.NoError(t, os.Remove(names(t, s.datasets(), id, "events-*")[0]))
+	require.NoError(t, s.SetOptions(id, func(stored *analyzer.Options) { stored.Advice = options.Advice }))
+	assert.NotEqual(t, direct.Analysis.Result.Advice, before.Result.Advice, "an open dataset does not change")
+	assert.Equal(t, direct.Analysis.Result, open(t, s, id).Result)
+	assert.Equal(t, direct.Analysis.Result, open(t, restart(t, s), id).Result)
+	for _, path := range names(t, s.datasets(), id, "*") {
+		content, err := os.ReadFile(path)
+		require.NoError(t, err)
+		assert.False(t, bytes.Contains(content, []byte("hunter2")), path)
+	}
+}
+
 func TestBenchmarksAloneAreASweepWithLabels(t *testing.T) {
 	s := openStore(t, Config{})
 	id := importSample(t, s, "sweep")

@@ -3,6 +3,7 @@ package source
 import (
 	"archive/tar"
 	"bytes"
+	"compress/gzip"
 	"context"
 	"errors"
 	"fmt"
@@ -13,7 +14,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zip"
 	"github.com/klauspost/compress/zstd"
 	"github.com/stretchr/testify/assert"
@@ -206,11 +206,20 @@ func TestACutKeepsWhatCameBefore(t *testing.T) {
 	require.NoError(t, add(tree, "b.tgz", archive[:len(archive)/2]))
 	files := tree.Files()
 	require.Len(t, files, 3)
-	for file, want := range map[*File]error{files[0]: io.ErrUnexpectedEOF, files[2]: nil} {
+	inflated := func(packed string) int64 {
+		stream, _ := gzip.NewReader(strings.NewReader(packed[:len(packed)/2]))
+		size, _ := io.Copy(io.Discard, stream)
+		return size
+	}
+	const tarBlocksBefore = 3 * 512
+	for file, want := range map[*File]struct {
+		size int64
+		err  error
+	}{files[0]: {inflated(packed), io.ErrUnexpectedEOF}, files[2]: {inflated(archive) - tarBlocksBefore, nil}} {
 		content, err := read(file)
-		assert.Equal(t, want, err)
+		assert.Equal(t, want.err, err)
 		assert.True(t, strings.HasPrefix(text, content))
-		assert.InDelta(t, len(text)/2, len(content), 100_000)
+		assert.InDelta(t, want.size, len(content), 16, "inflaters differ by the last few symbols")
 		assert.NoError(t, file.Release())
 	}
 	assert.Equal(t, "truncated.archive", tree.Notes[0].ID())
