@@ -121,7 +121,7 @@ func (s *Store) shareUnchecked(e *entry) (*Dataset, error) {
 	case e.state == Failed:
 		return nil, refuse(e.reasons)
 	case e.current == nil:
-		return nil, nil //nolint:nilnil // the caller makes one
+		return nil, nil // the caller makes one
 	}
 	s.opened = append(slices.DeleteFunc(s.opened, func(other *entry) bool { return other == e }), e)
 	return e.current.handle(), nil

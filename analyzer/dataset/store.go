@@ -47,7 +47,7 @@ type Store struct {
 	budget    *budget
 	// turns bounds the imports that are past the queue.
 	turns chan struct{}
-	ctx   context.Context //nolint:containedctx // imports outlive the requests that start them
+	ctx   context.Context // imports outlive the requests that start them
 	stop  context.CancelFunc
 	jobs  sync.WaitGroup
 

@@ -38,7 +38,7 @@ type Tree struct {
 	// Archives counts those that a shallow tree left closed.
 	Archives int
 
-	ctx       context.Context //nolint:containedctx // files are read through io interfaces
+	ctx       context.Context // files are read through io interfaces
 	limits    Limits
 	shallow   bool
 	files     []*File
