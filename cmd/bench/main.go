@@ -11,8 +11,6 @@ import (
 	"slices"
 
 	"github.com/alecthomas/kong"
-
-	"stepscope/web/browsertest"
 )
 
 type bench struct {
@@ -25,6 +23,7 @@ type bench struct {
 	Runs   int      `default:"3" help:"Each time is the median of this many runs."`
 
 	scratch string
+	browser *browser
 	missed  int
 }
 
@@ -44,7 +43,8 @@ func main() {
 
 func (b *bench) run() {
 	defer os.RemoveAll(b.scratch)
-	defer browsertest.Close()
+	b.browser = &browser{}
+	defer b.browser.Close()
 	fmt.Printf("%s/%s, %d cores\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
 	for _, part := range []struct {
 		name string

@@ -4,7 +4,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -76,28 +75,15 @@ func (b *bench) timeline(s *server, id string) {
 }
 
 func (b *bench) withTab(s *server, use func(*browsertest.Tab)) {
-	run := &browserRun{scratch: b.scratch}
-	defer run.end()
-	tab := browsertest.New(run, s.site)
+	tab := browsertest.New(b.browser, s.site)
+	defer tab.Open("")
 	tab.Resize(1920, 1080, 1)
 	tab.Open("")
 	use(tab)
 }
 
-// browserRun stands in for a test.
-type browserRun struct {
-	scratch  string
-	cleanups []func()
-}
+// browser fails by panicking, as check does.
+type browser struct{ browsertest.Program }
 
-func (*browserRun) Helper()                           {}
-func (*browserRun) Fatalf(format string, args ...any) { panic(fmt.Sprintf(format, args...)) }
-func (*browserRun) Skip(args ...any)                  { panic(fmt.Sprint(args...)) }
-func (r *browserRun) Cleanup(do func())               { r.cleanups = append(r.cleanups, do) }
-func (r *browserRun) TempDir() string                 { return must(os.MkdirTemp(r.scratch, "tab-")) }
-
-func (r *browserRun) end() {
-	for _, do := range slices.Backward(r.cleanups) {
-		do()
-	}
-}
+func (*browser) Fatalf(format string, args ...any) { panic(fmt.Sprintf(format, args...)) }
+func (*browser) Skip(args ...any)                  { panic(fmt.Sprint(args...)) }
