@@ -22,7 +22,8 @@ func TestAdviceOnRealCaptures(t *testing.T) {
 	for name, want := range map[string][]string{
 		"dcu/torch-bw-vllm-qwen35-27b/16-32K":     {"prefill-attention"},
 		"dcu/torch-bw-vllm-qwen35-27b/4-8K":       {"quantise-weights", "prefill-attention", "larger-batch", "speculative-decoding"},
-		"dcu/rocm-vllm-decode-full-graph":         nil,
+		"dcu/rocm-vllm-decode-full-graph":         {"expert-kernels"},
+		"dcu/rocm-sglang-decode-graph":            {"recapture-all-work"},
 		"ascend/torch-mlp-hostbound-910b3-cann91": {"recapture-without-stacks", "graph-mode"},
 		"ascend/llm-decode-nd-vs-nz-regression":   {"recapture-timeline"},
 		"dcu/hipprof-stats-rocfft-repeat-runs":    {"recapture-timeline"},

@@ -73,6 +73,7 @@ var DefaultThresholds = Thresholds{
 	"idle_core_share_percent":  25,
 	"small_batch_tokens":       32,
 	"speculation_requests":     8,
+	"expert_kernel_percent":    50,
 	"attention_percent":        40,
 	"prefill_stall_ratio":      3,
 	"copy_percent":             3,

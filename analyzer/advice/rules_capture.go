@@ -40,6 +40,7 @@ var captureRules = []rule{
 			settings: settings{launch.SetOption(profilerConfig, "max_iterations", "50")},
 		},
 	),
+	flawRule("recapture-all-work", true, func(c *capture) bool { return c.warned("unrecorded_work") }, remedy{note: "uncut"}),
 	flawRule("recapture-longer", true, func(c *capture) bool {
 		var calls int64
 		for i := range c.kernels {

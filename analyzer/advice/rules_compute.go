@@ -64,6 +64,10 @@ var computeRules = []rule{
 		},
 	},
 	{
+		id: "expert-kernels", area: AreaCompute, serving: true, detect: heavyExperts, basis: BasisAssumed, keepWorst: 0.9, keepBest: 0.7,
+		metric: classPerStep(profile.ClassMoE), remedies: []remedy{{note: "tune_experts"}, {note: "spread_experts"}},
+	},
+	{
 		id: "quantise-weights", area: AreaCompute, serving: true, detect: wideWeights, basis: BasisAssumed, keepWorst: 0.8, keepBest: 0.55,
 		metric: classPerStep(profile.ClassMatmul),
 		applied: func(before, after *capture) profile.Optional[bool] {
@@ -237,10 +241,22 @@ func wideWeights(c *capture) *finding {
 	switch {
 	case m.Wide > m.Total/2:
 		return found.and("wide", profile.Span{}, "share", round(m.Wide.Percent(m.Total)))
-	case m.Wide == 0 && !quantised(c):
+	case !quantised(c) && !c.shapesCoverGraphs():
 		return found.and("unquantised", profile.Span{})
 	}
 	return nil
+}
+
+// shapesCoverGraphs is true on Ascend only. Elsewhere a replayed kernel has no operator to take its shapes from.
+func (c *capture) shapesCoverGraphs() bool {
+	return c.Vendor == profile.Ascend && c.anyRank(func(rank *Rank) bool { return len(rank.Attribution.Limits.Shapes) > 0 })
+}
+
+func heavyExperts(c *capture) *finding {
+	p, kernel := &c.all, c.longestIn(profile.ClassMoE, nil)
+	time := p.classes[profile.ClassMoE]
+	return c.check(p.percent(time), "expert_kernel_percent", "expert_kernels", kernel.Longest, "kernel", kernel.Label(), "time", p.each(time)).
+		changing(p.percent(time), wholeClass(profile.ClassMoE))
 }
 
 func plainWeights(c *capture) *finding {

@@ -84,6 +84,7 @@ var trials = map[string]trial{
 	"recapture-device":         {plant: func(s *scenario) { s.HostOnly = true }},
 	"recapture-graph-kernels":  {quiet: inGraphs, plant: func(s *scenario) { s.DropGraphKernels = true }},
 	"recapture-complete":       {plant: func(s *scenario) { s.Truncate = 0.95 }},
+	"recapture-all-work":       {find: func(r *analyzer.Result) { r.Warnings = append(r.Warnings, profile.Say("unrecorded_work")) }},
 	"recapture-longer":         {plant: func(s *scenario) { s.Layers, s.Steps = 1, s.Steps[:1] }},
 	"recapture-without-stacks": {quiet: func(s *scenario) { s.Stacks = true }, plant: func(s *scenario) { s.HostPerOp = 100 * us }},
 	"recapture-all-ranks": {
@@ -136,6 +137,7 @@ var trials = map[string]trial{
 	"frequency-drop":     {npu: true, plant: func(s *scenario) { s.Throttle = fixtures.Throttle{FromStep: 2, MHz: 1200} }},
 	"prefill-attention":  {quiet: prefills, plant: attentionSpeed(0.1)},
 	"decode-attention":   {plant: attentionSpeed(0.1)},
+	"expert-kernels":     {quiet: func(s *scenario) { s.MoE, s.Speed = true, map[string]float64{"moe": 2} }, plant: func(s *scenario) { s.Speed["moe"] = 0.5 }},
 	"quantise-weights":   {quiet: attentionSpeed(0.01), plant: attentionSpeed(1)},
 	"nz-weights":         {npu: true, quiet: prefills, plant: batch(12)},
 	"fuse-kernels": {find: func(r *analyzer.Result) {

@@ -146,6 +146,7 @@ func TestPredictionsMatchTheSimulator(t *testing.T) {
 	}
 	for _, e := range experiments() {
 		t.Run(e.name, func(t *testing.T) {
+			t.Parallel()
 			var worst, gain float64
 			for seed := range seeds {
 				s := e.before([]fixtures.Vendor{fixtures.Ascend, fixtures.DCU}[seed%2])
