@@ -111,7 +111,7 @@ type taskRow struct {
 }
 
 // scanTasks returns the device of the first task.
-func (s *sheet) scanTasks(d *deviceTables, described []task) (device int) {
+func (s *sheet) scanTasks(d *deviceTables, described []*task) (device int) {
 	var rows []taskRow
 	columns := []string{"startNs", "endNs", "connectionId", "globalTaskId", "taskType", "deviceId", "streamId", "taskId", "contextId", "modelId"}
 	s.scan("TASK", columns, func(row database.Row) {
@@ -191,12 +191,12 @@ const (
 	collectiveSites
 )
 
-func (s *sheet) addTask(d *deviceTables, row *taskRow, info taskInfo, described []task) (profile.SiteID, *task) {
+func (s *sheet) addTask(d *deviceTables, row *taskRow, info taskInfo, described []*task) (profile.SiteID, *task) {
 	key := siteKey{table: otherSites, lane: int64(row.device)<<32 | int64(uint32(row.stream)), name: row.taskType}
 	var kernel *task
 	if info.kernel > 0 {
 		key.table, key.detail = kernelSites, int64(d.kernels[info.kernel-1].task)
-		kernel = &described[key.detail]
+		kernel = described[key.detail]
 	} else if info.piece == 0 {
 		key.detail = info.bytes
 	} else if name := d.pieces[info.piece-1].kernel; carriesCollective(s.texts[name]) {

@@ -1,6 +1,8 @@
 package ascend
 
 import (
+	"hash/maphash"
+	"slices"
 	"strings"
 
 	"stepscope/parser/profile"
@@ -16,8 +18,9 @@ type call struct {
 
 // tasks is a table of device tasks, not yet joined to a rank.
 type tasks struct {
-	distinct []task
-	numbers  map[task]int32
+	distinct []*task
+	// numbers is keyed by hash, which keeps it small although every collective has a name of its own.
+	numbers map[uint64]int32
 	// symbols follows distinct, once a rank has been asked for them.
 	symbols []profile.Symbol
 	calls   []call
@@ -34,30 +37,34 @@ type tasks struct {
 	untimed, rounded, coarse, implausible int
 }
 
+var taskSeed = maphash.MakeSeed()
+
+// number may give a task two numbers if hashes collide, which costs nothing but room.
 func (t *tasks) number(of task) int32 {
-	number, known := t.numbers[of]
-	if !known {
+	hash := maphash.Comparable(taskSeed, of)
+	number, known := t.numbers[hash]
+	if !known || *t.distinct[number] != of {
 		if t.numbers == nil {
-			t.numbers = map[task]int32{}
+			t.numbers = map[uint64]int32{}
 		}
 		number = int32(len(t.distinct))
-		t.distinct, t.numbers[of] = append(t.distinct, of), number
+		t.distinct, t.numbers[hash] = append(t.distinct, new(of)), number
 	}
 	return number
 }
 
-// detached copies a task's cells, which share memory with their whole row.
-func detached(t task) task {
+// detach copies a task's cells, which share memory with their whole row.
+func (t *task) detach() {
 	for _, cell := range [...]*string{&t.name, &t.opType, &t.core, &t.inputs, &t.inputTypes, &t.inputFormats, &t.outputs, &t.stream} {
 		*cell = strings.Clone(*cell)
 	}
-	return t
 }
 
 // symbolsIn ends the numbering of tasks, and returns a symbol for each.
 func (t *tasks) symbolsIn(rank *profile.Rank) []profile.Symbol {
 	if t.symbols == nil {
 		t.numbers, t.symbols = nil, make([]profile.Symbol, len(t.distinct))
+		rank.Symbols = slices.Grow(rank.Symbols, len(t.distinct))
 		for i := range t.distinct {
 			t.symbols[i] = t.distinct[i].symbol(rank)
 		}
@@ -68,11 +75,10 @@ func (t *tasks) symbolsIn(rank *profile.Rank) []profile.Symbol {
 func (t *tasks) absorb(block *tasks) {
 	numbers := make([]int32, len(block.distinct))
 	for i, of := range block.distinct {
-		number, known := t.numbers[of]
-		if !known {
-			number = t.number(detached(of))
+		known := len(t.distinct)
+		if numbers[i] = t.number(*of); len(t.distinct) > known {
+			t.distinct[known].detach()
 		}
-		numbers[i] = number
 	}
 	for i := range block.calls {
 		block.calls[i].task = numbers[block.calls[i].task]

@@ -58,7 +58,7 @@ func (r *reading) keepOnlyDurations(k kind, t *tasks) {
 	}
 	rows := make([]statistic, len(t.distinct))
 	for _, c := range t.calls {
-		of := &t.distinct[c.task]
+		of := t.distinct[c.task]
 		rows[c.task].add(statistic{task: *of, device: of.device, Total: profile.Total{Count: 1, Sum: c.dur, Min: c.dur, Max: c.dur}})
 	}
 	r.statistics[k] = slices.DeleteFunc(rows, func(row statistic) bool { return !row.task.kind().IsWork() })
