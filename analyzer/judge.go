@@ -106,6 +106,11 @@ func (p *pool) verdict(from []*Rank) breakdown.Verdict {
 	if hostBound && anyRank(func(rank *Rank) bool { return hasCode(rank.Warnings, "rows_removed") }) {
 		return breakdown.NoVerdict(profile.Say("verdict.rows_removed"))
 	}
+	if anyRank(func(rank *Rank) bool {
+		return hasCode(rank.Warnings, "truncated") && hasCode(rank.Warnings, "unrecorded_work")
+	}) {
+		return breakdown.NoVerdict(profile.Say("verdict.work_cut_off"))
+	}
 	if hostBound && p.causes[breakdown.CauseUnknown] > verdict.AtStake/2 {
 		verdict.Doubts = append(verdict.Doubts, profile.Say("doubt.no_host_side"))
 	}

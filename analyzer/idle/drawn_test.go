@@ -54,7 +54,7 @@ func TestAGraphThatWaitsForItsUpdatesIsHeldUpByTheHost(t *testing.T) {
 	}
 	rank := d.examine(t)
 	assert.Equal(t, layers*400*profile.Microsecond, causesOf(rank)[breakdown.CauseLaunch])
-	assert.Equal(t, breakdown.HostBound, rank.Verdict.Bottleneck)
+	assert.Equal(t, breakdown.HostBound, rank.Bottleneck)
 	assert.Empty(t, rank.Warnings)
 }
 
@@ -71,6 +71,17 @@ func TestAnExchangeOnAHelperThreadIsAWaitOnlyIfTheHostStandsStill(t *testing.T) 
 		d.add(1, 9, "gloo:all_reduce", 300, 4600, `"cat": "cpu_op"`)
 		assert.Equal(t, 4900*profile.Microsecond, causesOf(d.examine(t))[cause], cause)
 	}
+}
+
+func TestATraceCutOffBeforeItsCollectivesGivesNoVerdict(t *testing.T) {
+	var d drawing
+	d.add(1, 1, "HcclAllreduce", 150, 5, `"cat": "cpu_op"`)
+	d.task(1, "MatMulV2", "AI_CORE", 100, 100, -1, noModel)
+	d.task(1, "MatMulV2", "AI_CORE", 900, 100, -1, noModel)
+	assert.Equal(t, breakdown.HostBound, d.examine(t).Bottleneck)
+
+	d = append(d, `{"ph": "X", "name": "hcom_allRed`)
+	assert.Equal(t, "unknown", string(d.examine(t).Bottleneck))
 }
 
 func TestDummyBatchesAreStepsOfTheirOwn(t *testing.T) {

@@ -15,7 +15,8 @@ const (
 	shortestPrompt = 4
 	// fewestDecodes is how many like steps that sample it takes to call them decoding.
 	fewestDecodes = 4
-	longestDecode = 250 * profile.Millisecond
+	// A decode step reads the card's memory once at most, which no card takes this long over.
+	longestDecode = 120 * profile.Millisecond
 )
 
 // clues is what one step's kernels say about its phase.
@@ -162,12 +163,16 @@ func nameByLength(all []Step, open []*Step, sampled int, named bool) bool {
 		return false
 	}
 	for _, step := range open {
-		step.Phase = profile.PhaseDecode
 		// A few steps without the decode kernel are prompts, unless they are as quick as decoding and do not open the run.
 		rare := known && named && rareShare*len(open) <= len(all)
 		prompt := rare && (step.Index == 0 || 2*step.Time.Compute > 3*decode)
-		if step.Execution != FullGraph && (prompt || step.Time.Compute > prefillFactor*decode) {
+		switch {
+		case step.Execution != FullGraph && (prompt || step.Time.Compute > prefillFactor*decode):
 			step.Phase = profile.PhasePrefill
+		case replayed && step.Execution != FullGraph && step.Execution != "":
+			// Outside the graph, a short prompt looks the same as a batch too large for it.
+		default:
+			step.Phase = profile.PhaseDecode
 		}
 	}
 	return true

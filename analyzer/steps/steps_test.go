@@ -1,6 +1,7 @@
 package steps_test
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -118,6 +119,28 @@ func TestGraphMissesAreFoundAndPriced(t *testing.T) {
 		assert.Equal(t, len(missed), count)
 		assert.InEpsilon(t, int64(truth.Ranks[0].Wall-before.Ranks[0].Wall), int64(lost), 0.1)
 	})
+}
+
+// traceAlone analyses an Ascend run without the table that holds its shapes.
+func traceAlone(t *testing.T, s fixtures.Scenario) []steps.Step {
+	t.Helper()
+	path, _ := fixtures.Capture(t, s)
+	traces, err := filepath.Glob(filepath.Join(path, "*", "*", "trace_view.json"))
+	require.NoError(t, err)
+	result, _ := examined.Read(t, traces[0], analyzer.Options{})
+	return result.Ranks[0].Steps
+}
+
+func TestLengthAloneDoesNotMakePromptsDecode(t *testing.T) {
+	s := fixtures.Healthy(fixtures.Ascend)
+	s.Mode, s.Steps = fixtures.FullGraph, slices.Concat(fixtures.Decode(6, 12), fixtures.Prefill(1, 24), fixtures.Decode(6, 12))
+	s.Steps[6].GraphMiss = true
+	all := traceAlone(t, s)
+	assert.Equal(t, []any{profile.PhaseDecode, profile.PhaseUnknown, false}, []any{all[5].Phase, all[6].Phase, all[6].GraphMiss})
+
+	for _, step := range traceAlone(t, fixtures.PrefillComputeBound()) {
+		assert.NotEqual(t, profile.PhaseDecode, step.Phase)
+	}
 }
 
 func TestTheUserOverridesPhases(t *testing.T) {

@@ -1,6 +1,7 @@
 package ascend
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 
@@ -41,6 +42,7 @@ func (r *reading) buildTimeline() *profile.Rank {
 	join(rank, &r.kernels)
 	markRepeats(rank)
 	linkGraphKernels(rank, launchers)
+	checkCollectives(rank)
 	rank.StepWindows = mergeWindows(r.kernels.windows)
 	if len(rank.StepWindows) == 0 {
 		rank.StepWindows = markedWindows(rank)
@@ -92,6 +94,23 @@ func (r *reading) checkWhole() {
 	const shareOfWall = 10
 	if idle-t.waited > (end-first)/shareOfWall {
 		r.warn(files[0], "rows_removed", "gaps", idle, "waits", t.waited)
+	}
+}
+
+// checkCollectives notices a trace that was cut off between its streams and its
+// collectives, which newer exporters write one after the other.
+func checkCollectives(rank *profile.Rank) {
+	if !slices.ContainsFunc(rank.Warnings, func(m profile.Message) bool { return m.Code == "truncated" }) {
+		return
+	}
+	var called, computed, ran bool
+	for i := range rank.Symbols {
+		symbol := &rank.Symbols[i]
+		called = called || symbol.Kind == profile.KindOperator && bytes.HasPrefix(rank.Strings.Bytes(symbol.Name), []byte("Hccl"))
+		computed, ran = computed || symbol.Kind == profile.KindKernel, ran || symbol.Kind == profile.KindCollective
+	}
+	if called && computed && !ran {
+		rank.Warn("unrecorded_work.collectives")
 	}
 }
 
