@@ -81,7 +81,9 @@ func (e *Event) Qualify(quotedKeys []string) {
 // Qualifiers returns the count values that Qualify added, empty where absent.
 func (s *Site) Qualifiers(count int) []string {
 	values := make([]string, count)
-	copy(values, strings.Split(s.Qualifier, "\x00"))
+	for i, rest := 0, s.Qualifier; i < count; i++ {
+		values[i], rest, _ = strings.Cut(rest, "\x00")
+	}
 	return values
 }
 
@@ -130,9 +132,12 @@ func Unescape(raw string) (text string, sound bool) {
 		}
 		return r
 	}, raw)
-	text, sound = printable, printable == raw
-	if strings.Contains(raw, `\`) && json.Unmarshal([]byte(`"`+printable+`"`), &text) != nil {
+	if !strings.Contains(raw, `\`) {
+		return printable, printable == raw
+	}
+	var unescaped string
+	if json.Unmarshal([]byte(`"`+printable+`"`), &unescaped) != nil {
 		return printable, false
 	}
-	return text, sound
+	return unescaped, printable == raw
 }

@@ -56,10 +56,11 @@ type pipeline struct {
 }
 
 func readInRuns(ctx context.Context, name string, cutter cutter, dialect Dialect, b *profile.Builder) (*Trace, error) {
-	sites := &siteTable{builder: b, byKey: map[string]*siteEntry{}}
 	seed := maphash.MakeSeed()
+	sites := &siteTable{seed: seed, builder: b, byHash: map[uint64]siteRef{}}
 	newParser := func() *parser {
-		return &parser{dialect: &dialect, sites: siteCache{table: sites}, args: profile.ArgsWriter{Store: b.Args.Store}, seed: seed}
+		cache := siteCache{table: sites, known: map[uint64]siteRef{}}
+		return &parser{dialect: &dialect, sites: cache, args: profile.ArgsWriter{Store: b.Args.Store}, seed: seed}
 	}
 
 	workerCount := runtime.GOMAXPROCS(0)

@@ -2,31 +2,42 @@ package chrometrace
 
 import (
 	"encoding/binary"
-	"maps"
+	"hash/maphash"
 	"slices"
+	"strings"
 	"sync"
 
 	"stepscope/parser/profile"
 )
 
-// siteTable numbers the distinct sites of a trace for all parsers.
+// siteTable numbers the distinct sites of a trace for all parsers. Keys are known
+// by their 64-bit hash, so that a million sites give the collector nothing to scan.
 type siteTable struct {
+	seed maphash.Seed
+
 	mutex   sync.Mutex
 	builder *profile.Builder
-	byKey   map[string]*siteEntry
+	byHash  map[uint64]siteRef
+	entries []siteEntry
+	keys    strings.Builder
 }
 
-// siteEntry is a site as the file spells it.
-type siteEntry struct {
+type siteRef struct {
 	id       profile.SiteID
 	repaired bool
-	key      string
+}
+
+// siteEntry finds a site's key, which spells it as the file does, in siteTable.keys.
+type siteEntry struct {
+	start  int
+	length uint32
+	id     profile.SiteID
 }
 
 // siteCache saves one parser from taking the table's lock for every event.
 type siteCache struct {
 	table *siteTable
-	known map[string]*siteEntry
+	known map[uint64]siteRef
 	key   []byte
 }
 
@@ -39,7 +50,7 @@ const (
 	keyPrefix = 1 + 4*keyFields
 )
 
-func (c *siteCache) find(phase byte, e *Event, series []byte) *siteEntry {
+func (c *siteCache) find(phase byte, e *Event, series []byte) siteRef {
 	key := c.key[:0]
 	key = append(key, phase)
 	for _, length := range [keyFields]int{len(e.Pid), len(e.Tid), len(e.Category), len(e.Name), len(e.Qualifier)} {
@@ -48,43 +59,48 @@ func (c *siteCache) find(phase byte, e *Event, series []byte) *siteEntry {
 	key = append(append(append(key, e.Pid...), e.Tid...), e.Category...)
 	key = append(append(append(key, e.Name...), e.Qualifier...), series...)
 	c.key = key
-	if entry := c.known[string(key)]; entry != nil {
-		return entry
+	hash := maphash.Bytes(c.table.seed, key)
+	site, known := c.known[hash]
+	if !known {
+		if len(c.known) == maxCachedSites {
+			clear(c.known)
+		}
+		_, sound := Unescape(string(e.Name))
+		site = c.table.add(hash, key, !sound)
+		c.known[hash] = site
 	}
-	entry := c.table.add(key)
-	if c.known == nil || len(c.known) == maxCachedSites {
-		c.known = map[string]*siteEntry{}
-	}
-	c.known[entry.key] = entry
-	return entry
+	return site
 }
 
-func (t *siteTable) add(key []byte) *siteEntry {
-	fresh := &siteEntry{key: string(key)}
-	_, _, sound := fresh.site()
-	fresh.repaired = !sound
-
+func (t *siteTable) add(hash uint64, key []byte, repaired bool) siteRef {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
-	if entry := t.byKey[fresh.key]; entry != nil {
-		return entry
+	site, known := t.byHash[hash]
+	if !known {
+		site = siteRef{t.builder.NewSite(), repaired}
+		t.byHash[hash] = site
+		t.entries = append(t.entries, siteEntry{t.keys.Len(), uint32(len(key)), site.id})
+		t.keys.Grow(len(key))
+		t.keys.Write(key)
 	}
-	fresh.id = t.builder.NewSite()
-	t.byKey[fresh.key] = fresh
-	return fresh
+	return site
 }
 
-// site takes a key apart again. sound is false if the name needed repair.
-func (s *siteEntry) site() (site Site, series string, sound bool) {
+func (t *siteTable) keyOf(entry siteEntry) string {
+	return t.keys.String()[entry.start:][:entry.length]
+}
+
+// siteOf takes a key apart again.
+func siteOf(key string) (site Site, series string) {
 	var fields [keyFields]string
-	rest := s.key[keyPrefix:]
+	rest := key[keyPrefix:]
 	for i := range fields {
-		length := binary.LittleEndian.Uint32([]byte(s.key[1+4*i : 5+4*i]))
+		length := binary.LittleEndian.Uint32([]byte(key[1+4*i : 5+4*i]))
 		fields[i], rest = rest[:length], rest[length:]
 	}
-	site = Site{Phase: s.key[0], Pid: plain(fields[0]), Tid: plain(fields[1]), Category: plain(fields[2]), Qualifier: fields[4]}
-	site.Name, sound = Unescape(fields[3])
-	return site, plain(rest), sound
+	site = Site{Phase: key[0], Pid: plain(fields[0]), Tid: plain(fields[1]), Category: plain(fields[2]), Qualifier: fields[4]}
+	site.Name = plain(fields[3])
+	return site, plain(rest)
 }
 
 func plain(raw string) string {
@@ -118,9 +134,12 @@ func metadataOf(e *Event) metadata {
 func (t *siteTable) define(dialect *Dialect, names map[subject]string) map[profile.SiteID]profile.StringID {
 	categories := map[profile.SiteID]profile.StringID{}
 	b := t.builder
-	for _, key := range slices.Sorted(maps.Keys(t.byKey)) {
-		entry := t.byKey[key]
-		site, series, _ := entry.site()
+	t.byHash = nil
+	slices.SortFunc(t.entries, func(a, b siteEntry) int { return strings.Compare(t.keyOf(a), t.keyOf(b)) })
+	b.Expect(len(t.entries))
+	for _, entry := range t.entries {
+		// A copy, since a lane's name would otherwise keep all keys alive.
+		site, series := siteOf(strings.Clone(t.keyOf(entry)))
 		site.Process = names[subject{"process_name", site.Pid, ""}]
 		site.Labels = names[subject{"process_labels", site.Pid, ""}]
 		site.Thread = names[subject{"thread_name", site.Pid, site.Tid}]

@@ -76,6 +76,11 @@ func NewBuilder(vendor Vendor, store ArgsStore) *Builder {
 // KeepsAll reports whether the rank is being read for the timeline too.
 func (b *Builder) KeepsAll() bool { return b.Args.Store != nil }
 
+// Expect makes room for up to count more symbols.
+func (b *Builder) Expect(count int) {
+	b.Symbols, b.Strings.Ends = slices.Grow(b.Symbols, count), slices.Grow(b.Strings.Ends, count)
+}
+
 // NewSite reserves a site, for Define or DefineCounter.
 func (b *Builder) NewSite() SiteID {
 	b.sites = append(b.sites, site{lane: -1, counter: -1})

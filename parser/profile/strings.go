@@ -1,5 +1,7 @@
 package profile
 
+import "hash/maphash"
+
 // StringID indexes a rank's Strings. Zero is the empty string.
 type StringID uint32
 
@@ -9,7 +11,7 @@ type Strings struct {
 	// Ends[i] is where string i+1 ends in Data.
 	Ends []uint64
 
-	ids map[string]StringID
+	ids lookup[StringID]
 }
 
 // Text returns a copy of a string, which may outlive a mapped rank.
@@ -33,16 +35,15 @@ func (s *Strings) Len() int { return len(s.Ends) + 1 }
 // before Seal, and not safe for concurrent use.
 func (r *Rank) Intern(text string) StringID {
 	s := &r.Strings
-	id, known := s.ids[text]
-	if known || text == "" {
-		return id
+	if text == "" {
+		return 0
 	}
-	if s.ids == nil {
-		s.ids = map[string]StringID{}
+	id, slot, known := s.ids.find(maphash.String(lookupSeed, text), func(id StringID) bool { return string(s.Bytes(id)) == text })
+	if !known {
+		s.Data = append(s.Data, text...)
+		s.Ends = append(s.Ends, uint64(len(s.Data)))
+		id = StringID(len(s.Ends))
+		s.ids[slot] = id
 	}
-	s.Data = append(s.Data, text...)
-	s.Ends = append(s.Ends, uint64(len(s.Data)))
-	id = StringID(len(s.Ends))
-	s.ids[text] = id
 	return id
 }

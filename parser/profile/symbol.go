@@ -1,5 +1,7 @@
 package profile
 
+import "hash/maphash"
+
 // SymbolID indexes a rank's Symbols.
 type SymbolID uint32
 
@@ -42,14 +44,11 @@ type Symbol struct {
 // AddSymbol returns the id of symbol, adding it if it is new. It is for
 // readers, before Seal, and not safe for concurrent use.
 func (r *Rank) AddSymbol(symbol Symbol) SymbolID {
-	id, known := r.symbolIDs[symbol]
+	id, slot, known := r.symbolIDs.find(maphash.Comparable(lookupSeed, symbol), func(id SymbolID) bool { return r.Symbols[id] == symbol })
 	if !known {
-		if r.symbolIDs == nil {
-			r.symbolIDs = map[Symbol]SymbolID{}
-		}
 		id = SymbolID(len(r.Symbols))
 		r.Symbols = append(r.Symbols, symbol)
-		r.symbolIDs[symbol] = id
+		r.symbolIDs[slot] = id
 	}
 	return id
 }
