@@ -13,6 +13,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"net/url"
 	"path/filepath"
 	"strings"
@@ -88,6 +89,12 @@ func (db *DB) Columns(table string) ([]string, error) {
 // Scan visits every row of a table, or none if it is missing. A column may have
 // several names, best first, between bars.
 func (db *DB) Scan(table string, columns []string, visit func(Row)) error {
+	return db.ScanPart(table, columns, 0, 1, visit)
+}
+
+// ScanPart is Scan for one of some consecutive parts of a table, so that several
+// connections can share it.
+func (db *DB) ScanPart(table string, columns []string, part, parts int, visit func(Row)) error {
 	present, err := db.Columns(table)
 	if len(present) == 0 {
 		return err
@@ -96,7 +103,18 @@ func (db *DB) Scan(table string, columns []string, visit func(Row)) error {
 	for i, names := range columns {
 		list[i] = choose(names, present)
 	}
-	return db.Query("SELECT "+strings.Join(list, ", ")+" FROM "+sqlite3.QuoteIdentifier(table)+" NOT INDEXED", visit)
+	table = sqlite3.QuoteIdentifier(table)
+	query := "SELECT " + strings.Join(list, ", ") + " FROM " + table + " NOT INDEXED WHERE TRUE"
+	edge := func(part int) string {
+		return fmt.Sprintf("(SELECT max(max(rowid), 0) / %d * %d FROM %s)", parts, part, table)
+	}
+	if part > 0 {
+		query += " AND rowid > " + edge(part)
+	}
+	if part < parts-1 {
+		query += " AND rowid <= " + edge(part+1)
+	}
+	return db.Query(query, visit)
 }
 
 func choose(names string, present []string) string {

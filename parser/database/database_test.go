@@ -56,3 +56,17 @@ func TestCancelStopsAScan(t *testing.T) {
 	defer db.Close()
 	assert.ErrorIs(t, db.Scan("Task", []string{"name"}, func(database.Row) { cancel() }), context.Canceled)
 }
+
+func TestPartsTogetherVisitEveryRowOnceInOrder(t *testing.T) {
+	content := databasetest.Content(t, `CREATE TABLE T (n INTEGER PRIMARY KEY); INSERT INTO T VALUES (-3), (1), (2), (5), (9), (10), (11)`)
+	db, err := database.Open(t.Context(), sourcetest.Memory(t, map[string]string{"t.db": content})[0])
+	require.NoError(t, err)
+	defer db.Close()
+	for parts := 1; parts < 14; parts++ {
+		var got []int64
+		for part := range parts {
+			require.NoError(t, db.ScanPart("T", []string{"n"}, part, parts, func(row database.Row) { got = append(got, row.Int(0)) }))
+		}
+		assert.Equal(t, []int64{-3, 1, 2, 5, 9, 10, 11}, got, parts)
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"regexp"
+	"runtime"
 	"strconv"
 
 	"github.com/goccy/go-json"
@@ -102,18 +103,29 @@ type spot struct {
 	usage usage
 }
 
-// tableScan is one event table, read before the names of its calls are known.
+// tableScan is one part of an event table, read before the names of its calls are known.
 type tableScan struct {
 	table *eventTable
+	key   string
+	part  int
 	spots []spot
 	// The Site of a row is a position in spots.
 	chunks [][]profile.Row
 }
 
-// readDatabase reads every table of every process on a core of its own.
+// bytesPerPart is the size of database that is worth another connection to each table.
+const bytesPerPart = 16 << 20
+
+// readDatabase shares out the parts of every table of every process among the cores.
 func readDatabase(ctx context.Context, r *recording, tables []*statistics, args profile.ArgsStore) ([]*profile.Rank, error) {
 	file := r.files[0]
-	scans := make([]tableScan, len(r.processes)*len(eventTables))
+	parts := min(int(file.Estimate()/bytesPerPart)+1, runtime.GOMAXPROCS(0))
+	var scans []tableScan
+	for _, p := range r.processes {
+		for i := range len(eventTables) * parts {
+			scans = append(scans, tableScan{table: &eventTables[i/parts], key: p.key, part: i % parts})
+		}
+	}
 	errs := make([]error, len(scans)+1)
 	var kernelNames map[[2]string]string
 	profile.Each(len(errs), func(i int) {
@@ -125,8 +137,7 @@ func readDatabase(ctx context.Context, r *recording, tables []*statistics, args 
 		if i == len(scans) {
 			kernelNames, errs[i] = kernelNamesIn(db)
 		} else {
-			scans[i].table = &eventTables[i%len(eventTables)]
-			errs[i] = scans[i].read(db, r.processes[i/len(eventTables)].key, args)
+			errs[i] = scans[i].read(db, parts, args)
 		}
 	})
 	if err := cmp.Or(errs...); err != nil {
@@ -137,7 +148,7 @@ func readDatabase(ctx context.Context, r *recording, tables []*statistics, args 
 	for i, p := range r.processes {
 		b := newBuilder(profile.DCU, file, "hipprof database", args)
 		b.ID = max(p.rank, profile.UnknownRank)
-		own := scans[i*len(eventTables):][:len(eventTables)]
+		own := scans[i*len(eventTables)*parts:][:len(eventTables)*parts]
 		for j := range own {
 			own[j].handTo(b, processName(p.address, p.pid), func(s *spot) string {
 				switch s.table.kind {
@@ -167,7 +178,7 @@ func kernelNamesIn(db *database.DB) (map[[2]string]string, error) {
 	})
 }
 
-func (t *tableScan) read(db *database.DB, key string, store profile.ArgsStore) error {
+func (t *tableScan) read(db *database.DB, parts int, store profile.ArgsStore) error {
 	const chunkRows = 1 << 14
 	var (
 		sites      = map[string]profile.SiteID{}
@@ -177,7 +188,7 @@ func (t *tableScan) read(db *database.DB, key string, store profile.ArgsStore) e
 	)
 	defer args.Flush()
 	columns := t.table.columns
-	err := db.Scan(t.table.prefix+key, columns, func(row database.Row) {
+	err := db.ScanPart(t.table.prefix+t.key, columns, t.part, parts, func(row database.Row) {
 		site = site[:0]
 		for column := colName; column <= colBytes && columns[column] != ""; column++ {
 			site = append(append(site, row.Bytes(column)...), 0)
