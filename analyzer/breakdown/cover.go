@@ -2,6 +2,7 @@ package breakdown
 
 import (
 	"iter"
+	"slices"
 	"sort"
 
 	"stepscope/parser/profile"
@@ -32,6 +33,8 @@ func NewCover(rank *profile.Rank) *Cover {
 	if len(rank.Work) == 0 {
 		return cover
 	}
+	// Most work is followed by a gap, if only of a nanosecond.
+	cover.Edges, cover.Buckets = make([]profile.Time, 0, 2*len(rank.Work)+1), make([]Bucket, 0, 2*len(rank.Work))
 	var coveredTo [Idle]profile.Time
 	now := rank.Slices.Start[rank.Work[0]]
 	for bucket := range coveredTo {
@@ -56,6 +59,9 @@ func NewCover(rank *profile.Rank) *Cover {
 	}
 	advance(max(coveredTo[Compute], coveredTo[Communication], coveredTo[Copy]))
 	cover.Edges = append(cover.Edges, now)
+	if len(cover.Edges) < cap(cover.Edges)*3/4 {
+		cover.Edges, cover.Buckets = slices.Clone(cover.Edges), slices.Clone(cover.Buckets)
+	}
 
 	var running [BucketCount]profile.Time
 	for i, bucket := range cover.Buckets {
