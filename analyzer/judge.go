@@ -31,8 +31,8 @@ func judgeRanks(all []*Rank) (breakdown.Verdict, profile.Optional[breakdown.Time
 	for _, rank := range timed {
 		for i := range rank.Steps {
 			step := &rank.Steps[i]
-			whole.count(step)
-			pools[step.Phase].add(rank, step)
+			whole.Add(step)
+			pools[step.Phase].keep(rank, step)
 		}
 	}
 	for phase := range pools {
@@ -41,7 +41,7 @@ func judgeRanks(all []*Rank) (breakdown.Verdict, profile.Optional[breakdown.Time
 		}
 	}
 	slices.SortStableFunc(phases, func(a, b Phase) int { return cmp.Compare(b.Time.Wall, a.Time.Wall) })
-	return whole.verdict(timed), profile.Some(whole.times), phases
+	return whole.verdict(timed), profile.Some(whole.Time), phases
 }
 
 func whyNoSteps(rank *Rank) profile.Message {
@@ -56,10 +56,9 @@ func whyNoSteps(rank *Rank) profile.Message {
 
 // pool gathers steps across ranks.
 type pool struct {
-	times  breakdown.Times
-	causes breakdown.CauseTimes
-	steps  []pooledStep
-	ranks  int
+	steps.Sum
+	steps []pooledStep
+	ranks int
 }
 
 type pooledStep struct {
@@ -67,12 +66,8 @@ type pooledStep struct {
 	*steps.Step
 }
 
-func (p *pool) count(step *steps.Step) {
-	p.times, p.causes = p.times.Plus(step.Time), p.causes.Plus(step.Causes)
-}
-
-func (p *pool) add(rank *Rank, step *steps.Step) {
-	p.count(step)
+func (p *pool) keep(rank *Rank, step *steps.Step) {
+	p.Add(step)
 	if len(p.steps) == 0 || p.steps[len(p.steps)-1].rank != rank.Rank {
 		p.ranks++
 	}
@@ -80,11 +75,11 @@ func (p *pool) add(rank *Rank, step *steps.Step) {
 }
 
 func (p *pool) summary(phase profile.Phase, from []*Rank) Phase {
-	slices.SortStableFunc(p.steps, func(a, b pooledStep) int { return cmp.Compare(a.Time.Wall, b.Time.Wall) })
+	slices.SortStableFunc(p.steps, func(a, b pooledStep) int { return steps.CompareLength(a.Step, b.Step) })
 	typical := slices.DeleteFunc(slices.Clone(p.steps), func(step pooledStep) bool { return !step.Typical() })
 	summary := Phase{
 		Phase: phase, Steps: (len(p.steps) + p.ranks/2) / p.ranks, Typical: (len(typical) + p.ranks/2) / p.ranks,
-		P99: p.steps[len(p.steps)*99/100].Time.Wall, Verdict: p.verdict(from), Time: p.times,
+		P99: p.steps[len(p.steps)*99/100].Time.Wall, Verdict: p.verdict(from), Time: p.Time,
 	}
 	if len(typical) == 0 {
 		typical = p.steps
@@ -97,21 +92,21 @@ func (p *pool) summary(phase profile.Phase, from []*Rank) Phase {
 
 // verdict judges the pool, then weighs what could have distorted the capture.
 func (p *pool) verdict(from []*Rank) breakdown.Verdict {
-	verdict := breakdown.Judge(p.times, p.causes)
+	verdict := p.Judge()
 	anyRank := func(test func(*Rank) bool) bool { return slices.ContainsFunc(from, test) }
 	hostBound := verdict.Bottleneck == breakdown.HostBound
-	if hostBound && anyRank(func(rank *Rank) bool { return hasCode(rank.Warnings, "graph_kernels_missing") }) {
+	if hostBound && anyRank(func(rank *Rank) bool { return profile.HasCode(rank.Warnings, "graph_kernels_missing") }) {
 		return breakdown.NoVerdict(profile.Say("verdict.graph_kernels_missing"))
 	}
-	if hostBound && anyRank(func(rank *Rank) bool { return hasCode(rank.Warnings, "rows_removed") }) {
+	if hostBound && anyRank(func(rank *Rank) bool { return profile.HasCode(rank.Warnings, "rows_removed") }) {
 		return breakdown.NoVerdict(profile.Say("verdict.rows_removed"))
 	}
 	if anyRank(func(rank *Rank) bool {
-		return hasCode(rank.Warnings, "truncated") && hasCode(rank.Warnings, "unrecorded_work")
+		return profile.HasCode(rank.Warnings, "truncated") && profile.HasCode(rank.Warnings, "unrecorded_work")
 	}) {
 		return breakdown.NoVerdict(profile.Say("verdict.work_cut_off"))
 	}
-	if hostBound && p.causes[breakdown.CauseUnknown] > verdict.AtStake/2 {
+	if hostBound && p.Causes[breakdown.CauseUnknown] > verdict.AtStake/2 {
 		verdict.Doubts = append(verdict.Doubts, profile.Say("doubt.no_host_side"))
 	}
 	waitsOnHosts := hostBound || verdict.Bottleneck == breakdown.CommunicationBound
@@ -121,9 +116,5 @@ func (p *pool) verdict(from []*Rank) breakdown.Verdict {
 	return verdict
 }
 
-func hasCode(messages []profile.Message, code string) bool {
-	return slices.ContainsFunc(messages, func(m profile.Message) bool { return m.Code == code })
-}
-
 // HasWarning reports whether any warning has the given code.
-func (r *Result) HasWarning(code string) bool { return hasCode(r.Warnings, code) }
+func (r *Result) HasWarning(code string) bool { return profile.HasCode(r.Warnings, code) }

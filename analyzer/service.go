@@ -1,7 +1,6 @@
 package analyzer
 
 import (
-	"stepscope/analyzer/breakdown"
 	"stepscope/analyzer/sweep"
 	"stepscope/parser/profile"
 )
@@ -40,7 +39,7 @@ func (r *Rank) prefillTime() profile.Optional[profile.Time] {
 		if step.Phase != profile.PhasePrefill {
 			continue
 		}
-		total += step.Time.Wall - step.Causes[breakdown.CauseNoLoad]
+		total += step.Loaded()
 		if i == 0 || r.Steps[i-1].Phase != profile.PhasePrefill {
 			runs++
 		}

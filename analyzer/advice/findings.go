@@ -87,7 +87,7 @@ func (c *capture) poolKernels() {
 	var busy profile.Time
 	for _, rank := range c.Ranks {
 		for i := range rank.Steps {
-			c.span += rank.Steps[i].Time.Wall - rank.Steps[i].Causes[breakdown.CauseNoLoad]
+			c.span += rank.Steps[i].Loaded()
 		}
 		busy += kernels.Sum(rank.Attribution.Classes)
 		const longest = 500
@@ -105,7 +105,7 @@ func (c *capture) poolKernels() {
 }
 
 func (c *capture) warned(code string) bool {
-	return slices.ContainsFunc(c.Warnings, func(m profile.Message) bool { return m.Code == code })
+	return profile.HasCode(c.Warnings, code)
 }
 
 func (c *capture) anyRank(test func(*Rank) bool) bool {

@@ -50,7 +50,7 @@ func (c *capture) poolSteps() {
 				}
 			}
 		}
-		if slices.SortFunc(spans, func(a, b profile.Span) int { return cmp.Compare(a.End-a.Start, b.End-b.Start) }); len(spans) > 0 {
+		if slices.SortFunc(spans, func(a, b profile.Span) int { return cmp.Compare(a.Length(), b.Length()) }); len(spans) > 0 {
 			p.example = spans[len(spans)/2]
 		}
 		c.all.add(p)
@@ -71,7 +71,7 @@ func (p *pool) addStep(step *steps.Step) {
 		eager: count(step.Execution == steps.Eager), piecewise: count(step.Execution == steps.Piecewise), full: count(step.Execution == steps.FullGraph),
 		tokens: step.Tokens, requests: step.Requests, sized: count(step.Tokens > 0),
 	}
-	one.times.Wall -= step.Causes[breakdown.CauseNoLoad]
+	one.times.Wall = step.Loaded()
 	p.add(&one)
 }
 
@@ -80,9 +80,7 @@ func (p *pool) add(o *pool) {
 		p.example = o.example
 	}
 	p.times, p.causes, p.waiting = p.times.Plus(o.times), p.causes.Plus(o.causes), p.waiting+o.waiting
-	for class, time := range o.classes {
-		p.classes[class] += time
-	}
+	p.classes = p.classes.Plus(o.classes)
 	p.steps, p.kernels, p.launches, p.syncs = p.steps+o.steps, p.kernels+o.kernels, p.launches+o.launches, p.syncs+o.syncs
 	p.eager, p.piecewise, p.full, p.misses = p.eager+o.eager, p.piecewise+o.piecewise, p.full+o.full, p.misses+o.misses
 	p.tokens, p.requests, p.sized = p.tokens+o.tokens, p.requests+o.requests, p.sized+o.sized

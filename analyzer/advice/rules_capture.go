@@ -67,7 +67,7 @@ var captureRules = []rule{
 
 // stacksDistort reports whether the verdict, or a wait of that size, may be the Python tracer's doing.
 func stacksDistort(c *capture) bool {
-	doubted := slices.ContainsFunc(c.Verdict.Doubts, func(m profile.Message) bool { return m.ID() == "doubt.stacks" })
+	doubted := profile.HasID(c.Verdict.Doubts, "doubt.stacks")
 	return c.warned("stacks_on") && (doubted || c.all.percent(c.all.causes.Host()) >= c.limits.of("idle_percent"))
 }
 

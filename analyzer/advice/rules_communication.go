@@ -179,10 +179,10 @@ func (c *capture) allTransfers() profile.Time {
 // retransmission looks for seconds on the wire: a long wait for a late rank is not in Transfer.
 func retransmission(c *capture) *finding {
 	moving, kind := c.collectives(func(kind *ranks.KindTotal) bool {
-		longest := kind.Longest.End - kind.Longest.Start
+		longest := kind.Longest.Length()
 		return longest.Seconds() >= c.limits.of("retransmit_seconds") && kind.Transfer >= longest && longest > 10*kind.Total/profile.Time(kind.Count)
 	})
-	return c.check((kind.Longest.End - kind.Longest.Start).Seconds(), "retransmit_seconds", "retransmit", kind.Longest).changing(moving.Percent(c.span))
+	return c.check(kind.Longest.Length().Seconds(), "retransmit_seconds", "retransmit", kind.Longest).changing(moving.Percent(c.span))
 }
 
 func slowLink(c *capture) *finding {

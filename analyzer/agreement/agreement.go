@@ -116,7 +116,7 @@ func (c *checker) compare(step string, vendor Figures, own tally) {
 		{figure: "Communication", vendor: vendor.Communication, recomputed: own.Communication},
 		{figure: "Free", vendor: vendor.Free, recomputed: own.Free},
 	} {
-		d.step, d.size = step, distance(d.vendor, d.recomputed)
+		d.step, d.size = step, (d.vendor - d.recomputed).Abs()
 		c.result.Worst = max(c.result.Worst, d.size)
 		if d.size > tolerance {
 			if differs = true; d.size > c.worst.size {
@@ -137,5 +137,3 @@ func (c *checker) warning() profile.Message {
 	return profile.Say(id, "count", c.result.Differing, "steps", c.result.Steps,
 		"step", d.step, "figure", d.figure, "vendor", d.vendor, "ours", d.recomputed, "difference", d.size)
 }
-
-func distance(a, b profile.Time) profile.Time { return max(a-b, b-a) }

@@ -20,7 +20,7 @@ func (t *tally) freeNearest(vendor profile.Time) profile.Time {
 	}
 	nearest := t.Free
 	for _, free := range [...]profile.Time{t.Free + t.before, t.Free + t.after, t.Free + t.before + t.after} {
-		if distance(free, vendor) < distance(nearest, vendor) {
+		if (free - vendor).Abs() < (nearest - vendor).Abs() {
 			nearest = free
 		}
 	}

@@ -53,3 +53,11 @@ func (t Times) Plus(o Times) Times {
 
 // ClassTimes splits the compute bucket by kernel class, indexed by profile.Class.
 type ClassTimes [profile.ClassCount]profile.Time
+
+// Plus returns the sum of two splits.
+func (c ClassTimes) Plus(other ClassTimes) ClassTimes {
+	for class, time := range other {
+		c[class] += time
+	}
+	return c
+}

@@ -25,8 +25,8 @@ func (s *side) chunks() (places map[*steps.Step]int, growing bool) {
 				continue
 			}
 			if places[step] = i - first; i > first {
-				rising = rising && loaded(step) > loaded(&rank.Steps[i-1])
-				growing = growing || rising && step.Tokens <= rank.Steps[first].Tokens && float64(loaded(step)) > chunkGrowth*float64(loaded(&rank.Steps[first]))
+				rising = rising && step.Loaded() > rank.Steps[i-1].Loaded()
+				growing = growing || rising && step.Tokens <= rank.Steps[first].Tokens && float64(step.Loaded()) > chunkGrowth*float64(rank.Steps[first].Loaded())
 			}
 		}
 	}

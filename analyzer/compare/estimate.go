@@ -2,7 +2,6 @@ package compare
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/stat/distuv"
 
@@ -59,12 +58,12 @@ func (m match) means() Pair[meanStep] { return both(m.sides(), weighted.meanStep
 // change estimates the phase's change, as one of several that are tested.
 func (m match) change(tested int) PhaseChange {
 	sides := m.sides()
-	times, spreads := both(sides, weighted.sortedTimes), both(sides, weighted.spread)
+	times, spreads := both(sides, weighted.times), both(sides, weighted.spread)
 	change := PhaseChange{
 		Phase: max(m.phases.Before, m.phases.After), Mean: both(m.means(), meanStep.total),
 		Steps:  both(sides, func(w weighted) int { return max(int(w.size()+0.5), 1) }),
-		Median: both(times, func(t []profile.Time) profile.Time { return (t[(len(t)-1)/2] + t[len(t)/2]) / 2 }),
-		P99:    both(times, func(t []profile.Time) profile.Time { return t[len(t)*99/100] }),
+		Median: both(times, profile.Median),
+		P99:    both(times, func(t []profile.Time) profile.Time { return profile.Percentile(t, 99) }),
 	}
 	change.Estimate = withoutInterval(float64(change.Mean.Before), float64(change.Mean.After), singleStepNoise)
 	switch {
@@ -99,19 +98,18 @@ func (w weighted) size() (size float64) {
 	return size
 }
 
-func (w weighted) sortedTimes() (times []profile.Time) {
+func (w weighted) times() (times []profile.Time) {
 	for _, s := range w.samples {
 		for _, step := range s.steps {
-			times = append(times, loaded(step))
+			times = append(times, step.Loaded())
 		}
 	}
-	slices.Sort(times)
 	return times
 }
 
 func (s sample) meanTime() (mean profile.Time) {
 	for _, step := range s.steps {
-		mean += loaded(step)
+		mean += step.Loaded()
 	}
 	return mean / profile.Time(s.count())
 }
@@ -126,7 +124,7 @@ func (w weighted) spread() spread {
 	for i, s := range w.samples {
 		center := max(float64(s.meanTime()), 1)
 		for _, step := range s.steps {
-			squares += square(float64(loaded(step))/center-1) / float64(s.ranks)
+			squares += square(float64(step.Loaded())/center-1) / float64(s.ranks)
 		}
 		freedom += max(s.size()-1, 0)
 		mean += w.weights[i] * center

@@ -83,7 +83,7 @@ func itemsOf(all Pair[uses], floor float64) []Item {
 		case WaitsLonger:
 			return 0
 		default:
-			return max(item.Change, -item.Change)
+			return item.Change.Abs()
 		}
 	}
 	slices.SortFunc(items, func(a, b Item) int {

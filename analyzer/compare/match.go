@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 
-	"stepscope/analyzer/breakdown"
 	"stepscope/analyzer/steps"
 	"stepscope/parser/profile"
 )
@@ -23,11 +22,6 @@ func (s sample) size() float64 { return float64(len(s.steps)) / float64(s.ranks)
 
 func (s sample) keep(test func(*steps.Step) bool) sample {
 	return sample{slices.DeleteFunc(slices.Clone(s.steps), func(step *steps.Step) bool { return !test(step) }), s.ranks}
-}
-
-// loaded is a step's time without the wait for a request to arrive.
-func loaded(step *steps.Step) profile.Time {
-	return step.Time.Wall - step.Causes[breakdown.CauseNoLoad]
 }
 
 // match is the steps of one phase, in groups of equal token count.

@@ -85,7 +85,7 @@ func hundredths(value float64) string { return strconv.FormatFloat(value, 'f', 2
 // SpellTimes spells two times alike, with more than the usual three digits where
 // they differ by under a tenth.
 func SpellTimes(times Pair[profile.Time]) Pair[string] {
-	least, gap := min(times.Before, times.After), max(times.After-times.Before, times.Before-times.After)
+	least, gap := min(times.Before, times.After), (times.After - times.Before).Abs()
 	if least < profile.Microsecond || 10*gap >= least {
 		return both(times, profile.Time.String)
 	}

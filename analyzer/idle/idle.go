@@ -2,8 +2,6 @@
 package idle
 
 import (
-	"slices"
-
 	"stepscope/analyzer/breakdown"
 	"stepscope/analyzer/steps"
 	"stepscope/parser/profile"
@@ -216,8 +214,7 @@ func launchLag(rank *profile.Rank, gaps []Gap) profile.Time {
 	if len(lags) == 0 {
 		return 0
 	}
-	slices.Sort(lags)
-	if lag := lags[len(lags)/4]; lag < -negligible || lag > negligible && lag <= longest {
+	if lag := profile.Percentile(lags, 25); lag < -negligible || lag > negligible && lag <= longest {
 		return lag
 	}
 	return 0

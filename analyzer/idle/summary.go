@@ -92,7 +92,7 @@ func SummariseSome(rank int, gaps *Gaps, all []steps.Step, wanted func(*steps.St
 }
 
 func longer(a, b profile.Span) profile.Span {
-	if b.End-b.Start > a.End-a.Start {
+	if b.Length() > a.Length() {
 		return b
 	}
 	return a
@@ -100,7 +100,7 @@ func longer(a, b profile.Span) profile.Span {
 
 func (s *Summary) noteGap(gap LongGap) {
 	at := len(s.Longest)
-	for at > 0 && s.Longest[at-1].End-s.Longest[at-1].Start < gap.End-gap.Start {
+	for at > 0 && s.Longest[at-1].Length() < gap.Length() {
 		at--
 	}
 	if at < listedGaps {

@@ -94,7 +94,7 @@ func (s *selection) addDeviceTime(g *grouping, rows []Stat, scope *scope) {
 	work.each(func(id profile.SliceID) {
 		for caller := range s.rank.Callers(id) {
 			linked = true
-			if row := g.rowOf[all.Symbol[caller]]; row != noRow && counted[row] != id && selected.has(caller) {
+			if row := g.rowOf[all.Symbol[caller]]; row != noRow && counted[row] != id && selected.Has(caller) {
 				launched[row] += all.Dur[id]
 				counted[row] = id
 				if class := s.rank.SymbolOf(id).Class; class == rows[row].Class {

@@ -104,14 +104,14 @@ func (s *scope) runsInTime(side Side) []run {
 
 // launchersOf returns every host call in the chains that launched some work.
 func launchersOf(work *selection) []run {
-	launchers := newSliceSet(work.rank.Slices.Len())
+	launchers := work.rank.Slices.NewSet()
 	work.each(func(id profile.SliceID) {
 		for caller := range work.rank.Callers(id) {
-			if launchers.has(caller) {
+			if launchers.Has(caller) {
 				break
 			}
-			launchers.add(caller)
+			launchers.Add(caller)
 		}
 	})
-	return runsWhere(wholeLanes(work.rank, Host), launchers.has)
+	return runsWhere(wholeLanes(work.rank, Host), launchers.Has)
 }

@@ -2,7 +2,6 @@ package kernels
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"sort"
 
@@ -185,29 +184,10 @@ func runsWhere(among []run, test func(profile.SliceID) bool) (runs []run) {
 }
 
 // members returns every slice of the runs.
-func (s *selection) members() sliceSet {
-	set := newSliceSet(s.rank.Slices.Len())
+func (s *selection) members() profile.SliceSet {
+	set := s.rank.Slices.NewSet()
 	for _, r := range s.runs {
-		set.addRun(r)
+		set.AddRange(r.first, r.end)
 	}
 	return set
-}
-
-// sliceSet holds one bit per slice.
-type sliceSet []uint64
-
-func newSliceSet(size int) sliceSet { return make(sliceSet, size/64+1) }
-
-func (s sliceSet) has(id profile.SliceID) bool { return s[id>>6]>>(id&63)&1 != 0 }
-
-func (s sliceSet) add(id profile.SliceID) { s[id>>6] |= 1 << (id & 63) }
-
-func (s sliceSet) addRun(r run) {
-	for id := r.first; id < r.end; id++ {
-		if id&63 == 0 && r.end-id >= 64 {
-			s[id>>6], id = math.MaxUint64, id+63
-		} else {
-			s.add(id)
-		}
-	}
 }

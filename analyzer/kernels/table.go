@@ -176,7 +176,7 @@ func (s *selection) addSelfTime(g *grouping, rows []Stat) {
 	for _, r := range wholeLanes(s.rank, Host) {
 		for id := r.first; id < r.end; id++ {
 			parent := all.Caller[id]
-			if parent == profile.NoSlice || !listed[all.Symbol[id]] || !selected.has(parent) {
+			if !selected.Has(parent) || !listed[all.Symbol[id]] {
 				continue
 			}
 			if row := g.rowOf[all.Symbol[parent]]; row != noRow {

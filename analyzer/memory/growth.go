@@ -2,7 +2,6 @@ package memory
 
 import (
 	"math"
-	"slices"
 
 	"stepscope/analyzer/steps"
 	"stepscope/parser/profile"
@@ -103,8 +102,7 @@ func slopeOf(floors []floor) float64 {
 		a, b := floors[i], floors[i+half]
 		slopes[i] = float64(b.bytes-a.bytes) / float64(b.step-a.step)
 	}
-	slices.Sort(slopes)
-	return slopes[len(slopes)/2]
+	return profile.Percentile(slopes, 50)
 }
 
 // risesThroughout tells growth from one jump, from a rise that levels off, and from a saw tooth.

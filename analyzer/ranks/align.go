@@ -26,8 +26,6 @@ const (
 
 func spreadOf(a, b *Collective) profile.Time { return endSpread + min(a.Dur, b.Dur)/4 }
 
-func distance(a, b profile.Time) profile.Time { return max(a-b, b-a) }
-
 // alignment pairs one series' call i with another's call i+shift.
 type alignment struct {
 	shift int
@@ -47,7 +45,7 @@ func tryShift(a, b *series, shift int) (alignment, bool) {
 	for probe := range count {
 		i, j := first+probe*(end-first-1)/count, first+(probe+1)*(end-first-1)/count
 		offset := b.call(i+shift).End() - a.call(i).End()
-		change := distance(offset, b.call(j+shift).End()-a.call(j).End())
+		change := (b.call(j+shift).End() - a.call(j).End() - offset).Abs()
 		drift := (a.call(j).End() - a.call(i).End()) / driftParts
 		if change <= drift+max(spreadOf(a.call(i), b.call(i+shift)), spreadOf(a.call(j), b.call(j+shift))) {
 			agreeing = append(agreeing, alignment{shift, offset, change})
@@ -94,7 +92,7 @@ func pairByEnds(a, b *series, offset profile.Time) []int32 {
 		if i == len(a.calls) || j == len(b.calls) {
 			return profile.MaxTime
 		}
-		return distance(a.call(i).End()+offset, b.call(j).End())
+		return (b.call(j).End() - a.call(i).End() - offset).Abs()
 	}
 	pairs, together := 0, 0
 	for i, j := 0, 0; i < len(a.calls) && j < len(b.calls); {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"stepscope/analyzer/breakdown"
+	"stepscope/analyzer/steps"
 	"stepscope/parser/profile"
 )
 
@@ -34,7 +35,7 @@ func findLate(members []Member, teams []*team) (late []Late) {
 		if len(t.series) < 2 {
 			continue
 		}
-		key := spellRanks(t.ranks(members))
+		key := profile.Ranges(t.ranks(members))
 		if byRanks[key] == nil {
 			byRanks[key] = &verdict{team: t, conducts: make([]conduct, len(t.series))}
 			verdicts = append(verdicts, byRanks[key])
@@ -52,8 +53,9 @@ func findLate(members []Member, teams []*team) (late []Late) {
 	slices.SortStableFunc(late, func(a, b Late) int { return cmp.Compare(b.Cost, a.Cost) })
 	named := map[int]bool{}
 	return slices.DeleteFunc(late, func(one Late) bool {
-		defer func() { named[one.Rank] = true }()
-		return named[one.Rank]
+		repeated := named[one.Rank]
+		named[one.Rank] = true
+		return repeated
 	})
 }
 
@@ -117,8 +119,7 @@ func (t *team) floors() map[int32]profile.Time {
 	}
 	floors, quickest := map[int32]profile.Time{}, t.quickestBySize()
 	for kind, list := range lengths {
-		slices.Sort(list)
-		floors[kind] = min(list[len(list)/10], quickest.above(t.series[0].traffic.Kinds[kind].sizeClass()))
+		floors[kind] = min(profile.Percentile(list, 10), quickest.above(t.series[0].traffic.Kinds[kind].sizeClass()))
 	}
 	return floors
 }
@@ -151,30 +152,22 @@ func (t *team) judge(members []Member, conducts []conduct, s int) (Late, bool) {
 			waits, peers, late.Peers = append(waits, conducts[other].waited), append(peers, peer), append(late.Peers, peer.Rank)
 		}
 	}
-	usual := middle(waits)
+	usual := profile.Percentile(waits, 50)
 	if 2*own.waited > usual || (usual-own.waited).Percent(member.wall()) < latePercent {
 		return late, false
 	}
 	return late, late.explain(member, peers, usual-own.waited)
 }
 
-// spending is where a member's wall went.
-type spending struct {
-	times   breakdown.Times
-	classes breakdown.ClassTimes
-	causes  breakdown.CauseTimes
-}
-
-func spendingOf(members ...*Member) (sum spending) {
+// spendingOf is where the members' walls went. The causes come from the gaps,
+// since the steps get theirs only after the ranks are compared.
+func spendingOf(members ...*Member) (sum steps.Sum) {
 	for _, member := range members {
 		for i := range member.Steps {
-			sum.times = sum.times.Plus(member.Steps[i].Time)
-			for class, length := range member.Steps[i].Classes {
-				sum.classes[class] += length
-			}
+			sum.Time, sum.Classes = sum.Time.Plus(member.Steps[i].Time), sum.Classes.Plus(member.Steps[i].Classes)
 		}
 		for i := range member.Gaps.List {
-			sum.causes[member.Gaps.List[i].Cause] += member.Gaps.List[i].Length()
+			sum.Causes[member.Gaps.List[i].Cause] += member.Gaps.List[i].Length()
 		}
 	}
 	return sum
@@ -194,7 +187,7 @@ func (l *Late) explain(member *Member, peers []*Member, gained profile.Time) boo
 		return at
 	}
 	for _, bucket := range [...]breakdown.Bucket{breakdown.Compute, breakdown.Copy, breakdown.Idle} {
-		if more := excess(own.times.In(bucket), others.times.In(bucket)); more > l.Excess {
+		if more := excess(own.Time.In(bucket), others.Time.In(bucket)); more > l.Excess {
 			l.Bucket, l.Excess = bucket, more
 		}
 	}
@@ -204,12 +197,12 @@ func (l *Late) explain(member *Member, peers []*Member, gained profile.Time) boo
 	case l.Bucket == breakdown.Copy:
 		l.Why = profile.Say("late.copies", "excess", l.Excess)
 	case l.Bucket == breakdown.Compute:
-		l.Class = profile.Class(largest(own.classes[:], others.classes[:]))
+		l.Class = profile.Class(largest(own.Classes[:], others.Classes[:]))
 		if l.Why = profile.Say("late.compute", "excess", l.Excess); l.Class != profile.ClassOther {
 			l.Why = profile.Say("late.kernels", "excess", l.Excess, "class", profile.Term("class."+l.Class.String()))
 		}
 	default:
-		l.Cause = breakdown.Cause(largest(own.causes[:], others.causes[:]))
+		l.Cause = breakdown.Cause(largest(own.Causes[:], others.Causes[:]))
 		if l.Why = profile.Say("late.idle", "excess", l.Excess); l.Cause != breakdown.CauseUnknown {
 			l.Why = profile.Say("late.cause", "excess", l.Excess, "cause", profile.Term("cause."+l.Cause.String()))
 		}

@@ -65,7 +65,7 @@ func compareLinks(members []Member) (links, slow []Link) {
 		for i, one := range legs {
 			rates[i] = float64(one.bytes) / float64(one.transit)
 		}
-		usual := middle(rates)
+		usual := profile.Percentile(rates, 50)
 		for _, one := range legs {
 			taken[one.link] += one.transit
 			expected[one.link] += profile.Time(float64(one.bytes) / usual)

@@ -2,10 +2,7 @@
 package ranks
 
 import (
-	"cmp"
 	"slices"
-	"strconv"
-	"strings"
 
 	"stepscope/parser/profile"
 )
@@ -29,7 +26,7 @@ func Compare(members []Member) Result {
 			id = "missing_ranks.pipeline"
 		}
 		result.Warnings = append(result.Warnings,
-			profile.Say(id, "missing", spellRanks(result.Missing), "found", len(members), "world", len(members)+len(result.Missing)))
+			profile.Say(id, "missing", profile.Ranges(result.Missing), "found", len(members), "world", len(members)+len(result.Missing)))
 	} else if !stated && result.WaitingForMissing > result.Transfer.Value {
 		result.Warnings = append(result.Warnings, profile.Say("missing_ranks.implied"))
 	}
@@ -67,29 +64,6 @@ func missingRanks(members []Member) (missing []int, stated bool) {
 		}
 	}
 	return missing, stated
-}
-
-// spellRanks writes ordered ranks as "0, 2-7".
-func spellRanks(ranks []int) string {
-	var parts []string
-	for first := 0; first < len(ranks); {
-		last := first
-		for last+1 < len(ranks) && ranks[last+1] == ranks[last]+1 {
-			last++
-		}
-		part := strconv.Itoa(ranks[first])
-		if last > first {
-			part += "-" + strconv.Itoa(ranks[last])
-		}
-		parts, first = append(parts, part), last+1
-	}
-	return strings.Join(parts, ", ")
-}
-
-// middle returns the upper median, and reorders its argument, which is not empty.
-func middle[T cmp.Ordered](values []T) T {
-	slices.Sort(values)
-	return values[len(values)/2]
 }
 
 func (m *Member) wall() profile.Time {

@@ -179,7 +179,7 @@ func (k *kindSum) note(rank int, call *Collective, bytes int64) {
 	if call.Separated {
 		k.separatedBytes += bytes
 	}
-	if call.Slice != profile.NoSlice && call.Dur > k.Longest.End-k.Longest.Start {
+	if call.Slice != profile.NoSlice && call.Dur > k.Longest.Length() {
 		k.Longest = profile.Span{Rank: rank, Start: call.Start, End: call.End()}
 	}
 }

@@ -125,7 +125,7 @@ func (c collector) joinTransfers(rank *profile.Rank) {
 	const rounding = profile.Microsecond
 	for _, transfer := range transfers {
 		fits := func(at int) bool {
-			return at < len(c.Collectives) && distance(c.Collectives[at].Dur, transfer.Elapsed) <= rounding
+			return at < len(c.Collectives) && (c.Collectives[at].Dur-transfer.Elapsed).Abs() <= rounding
 		}
 		at := sort.Search(len(c.Collectives), func(i int) bool { return c.Collectives[i].Start >= transfer.Start-rounding })
 		if !fits(at) {

@@ -150,10 +150,7 @@ func (r *linkedRank) follow(source *linkedRank, position int) {
 	handOvers, waits := source.longWaits(), r.longWaits()
 	for _, i := range waits[:len(waits)-1] {
 		pause := r.Pauses[i]
-		distance := func(at int) profile.Time {
-			apart := source.Pauses[handOvers[at]].Start - pause.End
-			return max(apart, -apart)
-		}
+		distance := func(at int) profile.Time { return (source.Pauses[handOvers[at]].Start - pause.End).Abs() }
 		for len(handOvers) > 1 && distance(1) <= distance(0) {
 			handOvers = handOvers[1:]
 		}

@@ -102,8 +102,7 @@ func usualDispatch(rank *profile.Rank) profile.Time {
 	if len(gaps) == 0 {
 		return defaultDispatch
 	}
-	slices.Sort(gaps)
-	return min(gaps[len(gaps)/2], launchWindow)
+	return min(profile.Percentile(gaps, 50), launchWindow)
 }
 
 // startHost begins the host chain at the first launch.

@@ -65,7 +65,7 @@ func (x *extractor) addLaunch(in *Instruction, launch profile.Time, gap *idle.Ga
 		in.Cause = gap.Cause
 	}
 	in.Host = x.advance(launch)
-	if gap != nil && gap.End-gap.Start >= shortestPause {
+	if gap != nil && gap.Length() >= shortestPause {
 		x.Pauses = append(x.Pauses, Pause{gap.Start, x.host, gap.End})
 		x.emit(Instruction{Op: opPause, Host: in.Host, Cause: in.Cause})
 		in.Host = 0
@@ -99,7 +99,7 @@ func (x *extractor) addSync(h *hold, during breakdown.Cause, nextLaunch profile.
 // addStall reports whether the stall is the one that the gap is blamed on.
 func (x *extractor) addStall(h *hold, during breakdown.Cause, gap *idle.Gap) bool {
 	cause := stallCause(h.role)
-	if cause == breakdown.CauseBetweenSteps && gap != nil && isStall(gap.Cause) && h.end-h.start > (gap.End-gap.Start)/2 {
+	if cause == breakdown.CauseBetweenSteps && gap != nil && isStall(gap.Cause) && h.end-h.start > gap.Length()/2 {
 		cause = gap.Cause
 	}
 	in := Instruction{Op: opStall, Cause: during, Detail: uint8(cause), Host: x.advance(h.start)}

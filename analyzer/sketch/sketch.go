@@ -87,8 +87,7 @@ func medianStep(all []steps.Step, phase profile.Phase) *steps.Step {
 	if len(typical) == 0 {
 		return nil
 	}
-	slices.SortStableFunc(typical, func(a, b *steps.Step) int { return cmp.Compare(a.Time.Wall, b.Time.Wall) })
-	return typical[(len(typical)-1)/2]
+	return steps.Middle(typical)
 }
 
 // busiestLanes picks the lanes with most slices in the step, in display order.

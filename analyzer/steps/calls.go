@@ -12,7 +12,7 @@ const manyGraphs = 8
 
 // countCalls fills in what each step launched and how.
 func countCalls(rank *profile.Rank, all []Step) {
-	seen := make([]uint64, rank.Slices.Len()/64+1)
+	seen := rank.Slices.NewSet()
 	// attention counts the replayed attention kernels less the eager ones.
 	attention := make([]int, len(all))
 	graphs := false
@@ -22,8 +22,8 @@ func countCalls(rank *profile.Rank, all []Step) {
 		for _, work := range rank.Work[step.FirstWork:step.EndWork] {
 			if call := rank.Slices.Caller[work]; call != latest {
 				latest, replay = call, call != profile.NoSlice && rank.SymbolOf(call).Role == profile.RoleGraphLaunch
-				if call != profile.NoSlice && seen[call/64]&(1<<(call%64)) == 0 {
-					seen[call/64] |= 1 << (call % 64)
+				if call != profile.NoSlice && !seen.Has(call) {
+					seen.Add(call)
 					if step.Launches++; step.HostStart == 0 {
 						step.HostStart = rank.Slices.Start[Origin(rank, work)]
 					}

@@ -18,18 +18,12 @@ const (
 	trailingPercent = 2
 )
 
-// median reorders its argument, which is not empty.
-func median(times []profile.Time) profile.Time {
-	slices.Sort(times)
-	return (times[(len(times)-1)/2] + times[len(times)/2]) / 2
-}
-
 func medianOf(group []*Step, figure func(*Step) profile.Time) profile.Time {
 	times := make([]profile.Time, len(group))
 	for i, step := range group {
 		times[i] = figure(step)
 	}
-	return median(times)
+	return profile.Median(times)
 }
 
 func wall(step *Step) profile.Time { return step.Time.Wall }
@@ -76,7 +70,7 @@ func flagSlow(group []*Step) {
 		figure = func(step *Step) profile.Time { return step.Time.Wall - step.Time.Compute }
 	}
 	usual, length := medianOf(group, figure), medianOf(group, wall)
-	spread := medianOf(group, func(step *Step) profile.Time { return max(figure(step)-usual, usual-figure(step)) })
+	spread := medianOf(group, func(step *Step) profile.Time { return (figure(step) - usual).Abs() })
 	for _, step := range group {
 		if excess := figure(step) - usual; excess > deviations*spread {
 			share := excess.Percent(max(length, step.Time.Wall-excess))
@@ -95,9 +89,6 @@ func flagGraphMisses(all []Step) {
 		step.GraphMiss = step.Phase == profile.PhaseDecode && step.Execution == Eager && step.Classes[profile.ClassMatmul] > 0
 	}
 }
-
-// Replayed reports whether the step ran from graphs, in whole or in part.
-func (s *Step) Replayed() bool { return s.Execution == Piecewise || s.Execution == FullGraph }
 
 // GraphMisses counts the decode steps that fell out of graph replay, and sums
 // how much longer they took than the median step that did not.

@@ -3,7 +3,6 @@ package steps
 import (
 	"cmp"
 	"slices"
-	"sort"
 
 	"stepscope/parser/profile"
 )
@@ -105,14 +104,10 @@ func cutByLaunch(rank *profile.Rank, host markers) []cut {
 	return tidy(rank, cuts)
 }
 
-func firstWorkFrom(rank *profile.Rank, t profile.Time) int {
-	return sort.Search(len(rank.Work), func(i int) bool { return rank.Slices.Start[rank.Work[i]] >= t })
-}
-
 func cutByTime(rank *profile.Rank, found markers) []cut {
 	var cuts []cut
 	for _, id := range found.ids {
-		cuts = append(cuts, cut{work: firstWorkFrom(rank, rank.Slices.Start[id]), marker: id})
+		cuts = append(cuts, cut{work: rank.FirstWorkFrom(rank.Slices.Start[id]), marker: id})
 	}
 	return tidy(rank, cuts)
 }
@@ -120,7 +115,7 @@ func cutByTime(rank *profile.Rank, found markers) []cut {
 func cutByWindows(rank *profile.Rank) []cut {
 	var cuts []cut
 	for _, window := range rank.StepWindows {
-		cuts = append(cuts, cut{work: firstWorkFrom(rank, window.Start), marker: profile.NoSlice})
+		cuts = append(cuts, cut{work: rank.FirstWorkFrom(window.Start), marker: profile.NoSlice})
 	}
 	slices.SortFunc(cuts, func(a, b cut) int { return cmp.Compare(a.work, b.work) })
 	return tidy(rank, cuts)

@@ -157,7 +157,7 @@ func nameByLength(all []Step, open []*Step, sampled int, named bool) bool {
 		slices.Sort(decodes)
 		decodes = decodes[:(len(decodes)+1)/2]
 	}
-	decode := median(decodes)
+	decode := profile.Median(decodes)
 	replayed := slices.ContainsFunc(open, func(step *Step) bool { return step.Execution == FullGraph })
 	if !known && !replayed && (sampled < fewestDecodes || decode > longestDecode) {
 		return false

@@ -165,7 +165,7 @@ func (s *sequence) passEnds(positions []int32) (marks []int32) {
 // isRegular reports whether the marks cover the capture without long holes.
 func (s *sequence) isRegular(marks []int32) bool {
 	distances := s.distances(marks)
-	usual := slices.Sorted(slices.Values(distances[1:len(marks)]))[(len(marks)-1)/2]
+	usual := profile.Percentile(slices.Clone(distances[1:len(marks)]), 50)
 	holes := int32(0)
 	for _, distance := range distances {
 		// Linear attention runs up to three times as many kernels in prefill.

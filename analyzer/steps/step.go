@@ -49,6 +49,12 @@ type Step struct {
 // Typical reports whether the step counts in typical figures.
 func (s *Step) Typical() bool { return !s.Warmup && !s.Outlier && !s.Partial }
 
+// Loaded is the step's time without the wait for a request to arrive.
+func (s *Step) Loaded() profile.Time { return s.Time.Wall - s.Causes[breakdown.CauseNoLoad] }
+
+// Replayed reports whether the step ran from graphs, in whole or in part.
+func (s *Step) Replayed() bool { return s.Execution == Piecewise || s.Execution == FullGraph }
+
 // Execution is how work reaches the device. It is empty when the capture does not tell.
 type Execution = string
 

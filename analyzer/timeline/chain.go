@@ -23,14 +23,12 @@ const listed = 64
 // spread returns.
 type descendants struct {
 	rank       *profile.Rank
-	bits       []uint64
+	members    profile.SliceSet
 	start, end profile.Time
 }
 
-func (d *descendants) has(id profile.SliceID) bool { return id >= 0 && d.bits[id/64]>>(id%64)&1 != 0 }
-
 func (d *descendants) add(id profile.SliceID) {
-	d.bits[id/64] |= 1 << (id % 64)
+	d.members.Add(id)
 	d.start, d.end = min(d.start, d.rank.Slices.Start[id]), max(d.end, d.rank.Slices.End(id))
 }
 
@@ -51,7 +49,7 @@ func (d *descendants) spread(bands []Band) {
 				break
 			}
 			for id, end := d.candidates(lane, bands[i]); id < end; id++ {
-				if d.has(d.rank.Slices.Caller[id]) && !d.has(id) {
+				if d.members.Has(d.rank.Slices.Caller[id]) && !d.members.Has(id) {
 					d.add(id)
 					grew = true
 				}
@@ -64,7 +62,7 @@ func (d *descendants) spread(bands []Band) {
 // what the operators and calls that start during it do.
 func (v *View) launchedBy(root profile.SliceID) (launched Launched) {
 	rank, s := v.Rank, &v.Rank.Slices
-	set := descendants{rank: rank, bits: make([]uint64, s.Len()/64+1), start: s.Start[root], end: s.End(root)}
+	set := descendants{rank: rank, members: s.NewSet(), start: s.Start[root], end: s.End(root)}
 	set.add(root)
 	if lane := rank.LaneOf(root); rank.Lanes[lane].Kind == profile.LaneFrames {
 		for _, kind := range []profile.LaneKind{profile.LaneOperators, profile.LaneRuntime} {
@@ -88,7 +86,7 @@ func (v *View) launchedBy(root profile.SliceID) (launched Launched) {
 		}
 		before := launched.Count
 		for id, end := set.candidates(&rank.Lanes[i], v.Index.Lanes[i]); id < end; id++ {
-			if set.has(s.Caller[id]) && rank.SymbolOf(id).Kind.IsWork() {
+			if set.members.Has(s.Caller[id]) && rank.SymbolOf(id).Kind.IsWork() {
 				launched.Count++
 				launched.Time += s.Dur[id]
 				if launched.Count-before <= listed {

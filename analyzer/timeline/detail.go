@@ -1,7 +1,6 @@
 package timeline
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -71,11 +70,10 @@ func (v *View) Slice(id profile.SliceID) (*Slice, error) {
 	slice.Chain = chain.list
 	slice.Flows = slices.DeleteFunc(v.flowsOf(id), func(flow Arrow) bool { return chain.has(flow.From.Slice, flow.To.Slice) })
 
-	at, measured := slices.BinarySearchFunc(rank.Measures, id, func(m profile.Measure, id profile.SliceID) int { return cmp.Compare(m.Slice, id) })
 	var err error
-	if measured {
-		slice.Measure = profile.Some(rank.Measures[at])
-		slice.Columns, err = v.arguments(rank.Measures[at].Args)
+	if measure := rank.MeasureOf(id); measure != nil {
+		slice.Measure = profile.Some(*measure)
+		slice.Columns, err = v.arguments(measure.Args)
 	}
 	if err == nil && len(s.Args) > 0 {
 		err = v.readArguments(slice)

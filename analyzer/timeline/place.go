@@ -102,8 +102,7 @@ func (v *View) Nearest(row int, when profile.Time) profile.SliceID {
 // WorkFrom returns the device work that runs from start to end, or NoSlice.
 func (v *View) WorkFrom(start, end profile.Time) profile.SliceID {
 	s, work := &v.Rank.Slices, v.Rank.Work
-	at, _ := slices.BinarySearchFunc(work, start, func(id profile.SliceID, t profile.Time) int { return cmp.Compare(s.Start[id], t) })
-	for ; at < len(work) && s.Start[work[at]] == start; at++ {
+	for at := v.Rank.FirstWorkFrom(start); at < len(work) && s.Start[work[at]] == start; at++ {
 		if s.End(work[at]) == end {
 			return work[at]
 		}

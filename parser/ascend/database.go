@@ -120,13 +120,7 @@ func (s *sheet) handTo(b *profile.Builder) {
 	for i, describe := range s.sites {
 		sites[i] = b.Site(describe(b.Rank))
 	}
-	for _, rows := range s.rows {
-		for i := range rows {
-			rows[i].Site = sites[rows[i].Site]
-		}
-		b.Adopt(rows, nil)
-		b.CompleteEvents += len(rows)
-	}
+	b.AdoptNumbered(s.rows, sites)
 }
 
 // keyIn reads a connection id.

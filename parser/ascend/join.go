@@ -69,7 +69,7 @@ func (j *joiner) find(id profile.SliceID) int {
 	best, least := -1, profile.MaxTime
 	for at := j.next; at < min(j.next+nearby, len(j.calls)) && j.calls[at].start <= start+sameStart; at++ {
 		c := &j.calls[at]
-		off := distance(c.start, start) + distance(c.dur, s.Dur[id])
+		off := (c.start - start).Abs() + (c.dur - s.Dur[id]).Abs()
 		named := j.listed[c.task].Name == name
 		// The same times under another name will do, but only if nothing else does.
 		if !named && off <= 2 && j.listed[c.task].Kind == profile.KindKernel {

@@ -5,8 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
+	"stepscope/parser/internal/shell"
 	"stepscope/parser/profile"
 )
 
@@ -39,7 +38,7 @@ func notesOn(folders []*folder, othersLoad bool) []profile.Message {
 		case f.has(rawFramework), f.has(rawDevice) && (f.has(infoFile) || frameworkFolder.MatchString(f.path)):
 			raw = append(raw, f.path)
 		case f.has(rawDevice):
-			notes = append(notes, profile.Say("not_analysed.msprof", "folders", f.path, "command", "msprof --export=on --output="+shellWord(path.Base(f.path))))
+			notes = append(notes, profile.Say("not_analysed.msprof", "folders", f.path, "command", "msprof --export=on --output="+shell.Word(path.Base(f.path))))
 		case f.has(legacyTable):
 			notes = append(notes, profile.Say("unsupported.mindspore_legacy", "file", first(legacyTable)))
 		case f.has(clusterSummary):
@@ -73,16 +72,8 @@ func analyseNotes(raw []string, othersLoad bool) []profile.Message {
 // analyseCommand passes a folder with special characters as an argument, so that
 // neither the shell nor Python can take its name for code.
 func analyseCommand(module, dir string) string {
-	if word := shellWord(dir); word != dir || strings.Contains(dir, "!") {
+	if word := shell.Word(dir); word != dir || strings.Contains(dir, "!") {
 		return `python -c "import sys; from ` + module + ` import analyse; analyse(sys.argv[1])" ` + word
 	}
 	return `python -c "from ` + module + ` import analyse; analyse('` + dir + `')"`
-}
-
-func shellWord(text string) string {
-	word, err := syntax.Quote(text, syntax.LangBash)
-	if err != nil {
-		return "DIR"
-	}
-	return word
 }

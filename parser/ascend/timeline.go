@@ -100,7 +100,7 @@ func (r *reading) checkWhole() {
 // checkCollectives notices a trace that was cut off between its streams and its
 // collectives, which newer exporters write one after the other.
 func checkCollectives(rank *profile.Rank) {
-	if !slices.ContainsFunc(rank.Warnings, func(m profile.Message) bool { return m.Code == "truncated" }) {
+	if !profile.HasCode(rank.Warnings, "truncated") {
 		return
 	}
 	var called, computed, ran bool
@@ -142,7 +142,7 @@ next:
 			rows = rows[1:]
 		}
 		for i := 0; i < len(rows) && rows[i].Start <= c.start+sameStart; i++ {
-			if i == nearby || distance(rows[i].Dur, c.dur) <= sameLength {
+			if i == nearby || (rows[i].Dur-c.dur).Abs() <= sameLength {
 				continue next
 			}
 		}
@@ -150,8 +150,6 @@ next:
 	}
 	return missing
 }
-
-func distance(a, b profile.Time) profile.Time { return max(a-b, b-a) }
 
 // addCalls makes slices of some of a table's calls, and counts them.
 func addCalls(b *profile.Builder, t *tasks, calls []call) int {

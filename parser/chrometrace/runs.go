@@ -5,6 +5,8 @@ import (
 	"io"
 	"slices"
 
+	"stepscope/parser/source"
+
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -95,13 +97,8 @@ type streamCutter struct {
 
 func (c *streamCutter) next(into *run) error {
 	content := sized(into.content, len(c.carried)+c.runBytes)
-	length := copy(content, c.carried)
-	var err error
-	for length < len(content) && err == nil {
-		var n int
-		n, err = c.input.Read(content[length:])
-		length += n
-	}
+	fresh, err := source.Fill(c.input, content[copy(content, c.carried):])
+	length := len(c.carried) + fresh
 	c.cutOff = errors.Is(err, io.ErrUnexpectedEOF)
 	into.last = c.cutOff || errors.Is(err, io.EOF)
 	if err != nil && !into.last {

@@ -239,12 +239,6 @@ func (t *tableScan) handTo(b *profile.Builder, process string, nameOf func(*spot
 		}
 		sites[i] = b.Site(lane, symbol)
 	}
-	for _, rows := range t.chunks {
-		for i := range rows {
-			rows[i].Site = sites[rows[i].Site]
-		}
-		b.Adopt(rows, nil)
-		b.CompleteEvents += len(rows)
-	}
+	b.AdoptNumbered(t.chunks, sites)
 	t.chunks = nil
 }

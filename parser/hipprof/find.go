@@ -35,7 +35,7 @@ type recording struct {
 func (r *recording) sameRun(other *recording) bool {
 	return slices.ContainsFunc(r.processes, func(a process) bool {
 		return slices.ContainsFunc(other.processes, func(b process) bool {
-			return a.address == b.address && a.pid == b.pid && max(a.began-b.began, b.began-a.began) < profile.Second
+			return a.address == b.address && a.pid == b.pid && (a.began-b.began).Abs() < profile.Second
 		})
 	})
 }

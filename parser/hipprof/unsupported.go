@@ -6,9 +6,8 @@ import (
 	"path"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"stepscope/parser/database"
+	"stepscope/parser/internal/shell"
 	"stepscope/parser/profile"
 	"stepscope/parser/source"
 )
@@ -22,7 +21,7 @@ func unsupported(file *source.File) (profile.Message, bool) {
 	switch {
 	case isPerfetto(head) || strings.EqualFold(path.Ext(file.Path), ".pftrace"):
 		name := strings.TrimSuffix(path.Base(file.Path), path.Ext(file.Path))
-		return profile.Say("hipprof.perfetto", "file", file.Path, "command", "hipprof --db "+quoted(name+".db")+" --output-type 0 -o "+quoted(name)), true
+		return profile.Say("hipprof.perfetto", "file", file.Path, "command", "hipprof --db "+shell.Word(name+".db")+" --output-type 0 -o "+shell.Word(name)), true
 	case has(start, `kernel-name:"`), has(start, "Index,KernelName,gpu-id"):
 		id = "hipprof.counters"
 	case has(start, `"rocprofiler-sdk-tool"`), has(start, "Correlation_Id") && has(start, "Start_Timestamp"), database.Is(head) && has(head, "rocpd_"):
@@ -52,11 +51,4 @@ func isPerfetto(head []byte) bool {
 		head = head[1+size+int(length):]
 	}
 	return true
-}
-
-func quoted(word string) string {
-	if safe, err := syntax.Quote(word, syntax.LangBash); err == nil {
-		return safe
-	}
-	return "NAME"
 }

@@ -146,6 +146,18 @@ func (b *Builder) Adopt(rows []Row, readings []Reading) {
 	}
 }
 
+// AdoptNumbered adds complete events whose Site is a position in sites, as a
+// reader has them that works on a goroutine of its own. It takes over the chunks.
+func (b *Builder) AdoptNumbered(chunks [][]Row, sites []SiteID) {
+	for _, rows := range chunks {
+		for i := range rows {
+			rows[i].Site = sites[rows[i].Site]
+		}
+		b.Adopt(rows, nil)
+		b.CompleteEvents += len(rows)
+	}
+}
+
 // DeviceRows lists the slices added so far to streams and collective lanes, in no order.
 func (b *Builder) DeviceRows() []*Row {
 	var found []*Row

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -65,4 +66,32 @@ func (m Message) Error() string {
 		}
 	}
 	return strings.Join(parts, " ")
+}
+
+// HasCode reports whether any of the messages has the given code.
+func HasCode(messages []Message, code string) bool {
+	return slices.ContainsFunc(messages, func(m Message) bool { return m.Code == code })
+}
+
+// HasID reports whether any of the messages has the given code and variant.
+func HasID(messages []Message, id string) bool {
+	return slices.ContainsFunc(messages, func(m Message) bool { return m.ID() == id })
+}
+
+// Ranges spells whole numbers compactly, such as "0-3, 7".
+func Ranges(numbers []int) string {
+	sorted := slices.Compact(slices.Sorted(slices.Values(numbers)))
+	var runs []string
+	for first := 0; first < len(sorted); {
+		last := first
+		for last+1 < len(sorted) && sorted[last+1] == sorted[last]+1 {
+			last++
+		}
+		run := strconv.Itoa(sorted[first])
+		if last > first+1 {
+			run, first = run+"-"+strconv.Itoa(sorted[last]), last
+		}
+		runs, first = append(runs, run), first+1
+	}
+	return strings.Join(runs, ", ")
 }

@@ -128,3 +128,8 @@ func (r *Rank) Innermost(lane *Lane, t Time) SliceID {
 	}
 	return NoSlice
 }
+
+// FirstWorkFrom returns the first position in Work that starts at or after t, or its length.
+func (r *Rank) FirstWorkFrom(t Time) int {
+	return sort.Search(len(r.Work), func(i int) bool { return r.Slices.Start[r.Work[i]] >= t })
+}

@@ -7,3 +7,6 @@ type Span struct {
 	Start Time `json:"start_us"`
 	End   Time `json:"end_us"`
 }
+
+// Length is how long the stretch lasts.
+func (s Span) Length() Time { return s.End - s.Start }

@@ -1,5 +1,10 @@
 package profile
 
+import (
+	"cmp"
+	"sort"
+)
+
 // Flow is an arrow that the capture draws between two slices.
 type Flow struct {
 	From, To SliceID
@@ -39,6 +44,15 @@ type Measure struct {
 	Args ArgsID
 	// Matrix and Vector are arithmetic; Load and Store move device memory.
 	Matrix, Vector, Load, Store float32
+}
+
+// MeasureOf returns the hardware counters of a slice, or nil.
+func (r *Rank) MeasureOf(id SliceID) *Measure {
+	at, found := sort.Find(len(r.Measures), func(i int) int { return cmp.Compare(id, r.Measures[i].Slice) })
+	if !found {
+		return nil
+	}
+	return &r.Measures[at]
 }
 
 // MemorySample is the state of the framework's device allocator, in bytes.

@@ -28,6 +28,9 @@ func (t Time) Millis() float64 { return float64(t) / float64(Millisecond) }
 // Seconds returns t in seconds.
 func (t Time) Seconds() float64 { return float64(t) / float64(Second) }
 
+// Abs returns t without its sign.
+func (t Time) Abs() Time { return max(t, -t) }
+
 // Percent returns t as a share of whole from 0 to 100, or 0 for an empty whole.
 func (t Time) Percent(whole Time) float64 {
 	if whole == 0 {

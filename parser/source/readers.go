@@ -107,7 +107,7 @@ func (a *ahead) run() {
 			a.err = io.ErrClosedPipe
 		case block := <-a.free:
 			var filled int
-			filled, a.err = fill(a.source, block[:aheadBlockBytes])
+			filled, a.err = Fill(a.source, block[:aheadBlockBytes])
 			a.ready <- block[:filled]
 		}
 	}
@@ -139,8 +139,8 @@ func (a *ahead) Close() (err error) {
 	return err
 }
 
-// fill is io.ReadFull, except that it does not turn a clean end into a cut.
-func fill(from io.Reader, into []byte) (filled int, err error) {
+// Fill is io.ReadFull, except that it does not turn a clean end into a cut.
+func Fill(from io.Reader, into []byte) (filled int, err error) {
 	for filled < len(into) && err == nil {
 		var n int
 		n, err = from.Read(into[filled:])

@@ -42,7 +42,7 @@ func (t *Tree) keep(content io.Reader) (kept *io.SectionReader, err error) {
 	var size int64
 	for err == nil {
 		var n int
-		n, err = fill(content, block)
+		n, err = Fill(content, block)
 		written, writeErr := out.Write(s2.Encode(packed, block[:n]))
 		size, t.spoolSize, err = size+int64(n), t.spoolSize+int64(written), cmp.Or(writeErr, err)
 		s.bounds = append(s.bounds, t.spoolSize)

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/nicksnyder/go-i18n/v2/i18n"
@@ -128,7 +127,7 @@ func (l *Locale) Warning(m profile.Message) string {
 	if len(m.Ranks) == 0 {
 		return l.Say(m)
 	}
-	return l.T("word.on_ranks", "text", m, "count", len(m.Ranks), "ranks", Ranges(m.Ranks))
+	return l.T("word.on_ranks", "text", m, "count", len(m.Ranks), "ranks", profile.Ranges(m.Ranks))
 }
 
 // Error words the message inside err, or gives its plain text if it has none.
@@ -141,21 +140,3 @@ func (l *Locale) Error(err error) string {
 
 // List joins words with the language's comma.
 func (l *Locale) List(words []string) string { return strings.Join(words, l.T("word.comma")) }
-
-// Ranges spells whole numbers compactly, such as "0-3, 7".
-func Ranges(numbers []int) string {
-	sorted := slices.Compact(slices.Sorted(slices.Values(numbers)))
-	var runs []string
-	for first := 0; first < len(sorted); {
-		last := first
-		for last+1 < len(sorted) && sorted[last+1] == sorted[last]+1 {
-			last++
-		}
-		run := strconv.Itoa(sorted[first])
-		if last > first+1 {
-			run, first = run+"-"+strconv.Itoa(sorted[last]), last
-		}
-		runs, first = append(runs, run), first+1
-	}
-	return strings.Join(runs, ", ")
-}

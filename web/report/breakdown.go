@@ -91,8 +91,7 @@ func (w words) stepColumns(rank *analyzer.Rank) any {
 			Label: strconv.Itoa(step.Index), Title: w.t("word.step_n", "step", step.Index), Parts: chart.Buckets(w.l, step.Time), Faint: !step.Typical(),
 		})
 	}
-	slices.Sort(walls)
-	axis := chart.Durations(0, min(walls[len(walls)-1], 2*walls[len(walls)*3/4]))
+	axis := chart.Durations(0, min(slices.Max(walls), 2*profile.Percentile(walls, 75)))
 	caption := w.t("report.steps_caption", "rank", rank.Rank, "count", every)
 	return keyed(captioned(caption, chart.Columns(caption, stacks, axis, 150)), chart.Buckets(w.l, rank.Time.Value))
 }

@@ -73,7 +73,7 @@ func NewAxis(analysis *analyzer.Analysis, open func(position int) (*timeline.Vie
 		axis.Ranks = append(axis.Ranks, rank)
 	}
 	if len(axis.Members) == 0 {
-		return nil, profile.Say("timeline.no_rank", "ranks", locale.Ranges(options.Ranks))
+		return nil, profile.Say("timeline.no_rank", "ranks", profile.Ranges(options.Ranks))
 	}
 	return axis, nil
 }

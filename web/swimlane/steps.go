@@ -44,14 +44,12 @@ func (a *Axis) steps(keep func(step int, phase profile.Phase) bool) Steps {
 			}
 		}
 		if len(kept) > 0 {
-			wire.Slowest, wire.Typical = slices.MaxFunc(kept, byLength).Index, typicalOf(kept).Index
+			wire.Slowest, wire.Typical = slices.MaxFunc(kept, steps.CompareLength).Index, typicalOf(kept).Index
 		}
 		break
 	}
 	return wire
 }
-
-func byLength(a, b *steps.Step) int { return cmp.Compare(a.End-a.Start, b.End-b.Start) }
 
 // typicalOf returns the median step of the commonest phase.
 func typicalOf(all []*steps.Step) *steps.Step {
@@ -65,6 +63,5 @@ func typicalOf(all []*steps.Step) *steps.Step {
 	if len(common) == 0 {
 		common = all
 	}
-	slices.SortFunc(common, byLength)
-	return common[(len(common)-1)/2]
+	return steps.Middle(common)
 }

@@ -6,6 +6,7 @@ import (
 
 	"stepscope/analyzer/breakdown"
 	"stepscope/analyzer/idle"
+	"stepscope/analyzer/steps"
 	"stepscope/parser/profile"
 	"stepscope/web/chart"
 	"stepscope/web/locale"
@@ -14,7 +15,7 @@ import (
 // idleView is the idle time of the filtered steps of one rank.
 type idleView struct {
 	idle.Summary
-	stepSum
+	sum  steps.Sum
 	page *Page
 }
 
@@ -22,7 +23,7 @@ func (p *Page) idleView(summary idle.Summary) *idleView {
 	v, all := &idleView{Summary: summary, page: p}, p.Rank().Steps
 	for i := range all {
 		if p.Filter.KeepsStep(i, all[i].Phase) {
-			v.add(&all[i])
+			v.sum.Add(&all[i])
 		}
 	}
 	return v
@@ -31,9 +32,9 @@ func (p *Page) idleView(summary idle.Summary) *idleView {
 func (v *idleView) conclusion(ctx context.Context) (title, lede string) {
 	// Below this share of the wall, idle time is not worth the user's effort.
 	const littlePercent = 5
-	share := v.times.Idle.Percent(v.times.Wall)
+	share := v.sum.Time.Idle.Percent(v.sum.Time.Wall)
 	switch {
-	case v.count == 0:
+	case v.sum.Count == 0:
 		return IdleSection.name(ctx), ""
 	case len(v.Causes) == 0:
 		return T(ctx, "idle.never"), ""
@@ -43,7 +44,7 @@ func (v *idleView) conclusion(ctx context.Context) (title, lede string) {
 	if share < littlePercent {
 		title = T(ctx, "idle.little", "share", locale.Percent(share))
 	}
-	lede = T(ctx, "idle.lede", "time", first.Total, "idle", v.times.Idle, "cause", profile.Term("cause."+first.Cause.String()))
+	lede = T(ctx, "idle.lede", "time", first.Total, "idle", v.sum.Time.Idle, "cause", profile.Term("cause."+first.Cause.String()))
 	if at := slices.IndexFunc(v.Culprits, func(c idle.Culprit) bool { return c.Cause == first.Cause }); at >= 0 && v.Culprits[at].Name != "" {
 		lede = T(ctx, "idle.lede.culprit", "lede", lede, "name", v.Culprits[at].Name, "time", v.Culprits[at].Total)
 	}
@@ -60,8 +61,8 @@ func (p *Page) warningsWith(codes ...string) []profile.Message {
 }
 
 func (v *idleView) figures(ctx context.Context) []Figure {
-	perStep := explained(ctx, "idle.per_step", v.mean(v.times.Idle).String())
-	perStep.Note = T(ctx, "idle.per_step.note", "wall", v.mean(v.times.Wall))
+	perStep := explained(ctx, "idle.per_step", v.sum.Mean(v.sum.Time.Idle).String())
+	perStep.Note = T(ctx, "idle.per_step.note", "wall", v.sum.Mean(v.sum.Time.Wall))
 	launches := explained(ctx, "idle.launches", locale.Maybe(v.LaunchesPerStep, locale.Number))
 	if graphs := v.GraphsPerStep.Value; graphs > 0 {
 		launches.Note = T(ctx, "idle.launches.note", "n", locale.Number(graphs))
@@ -97,7 +98,7 @@ func (v *idleView) causeTable(ctx context.Context) Table {
 	for _, total := range v.Causes {
 		cause := causeCell(ctx, total.Cause)
 		table.Rows = append(table.Rows, []Cell{
-			cause, {Content: aside(cause.Tip)}, TimeCell(total.Total), ShareCell(total.Total.Percent(v.times.Wall), cause.Paint),
+			cause, {Content: aside(cause.Tip)}, TimeCell(total.Total), ShareCell(total.Total.Percent(v.sum.Time.Wall), cause.Paint),
 			knownCount(total.Count), v.page.lengthCell(total.Longest),
 		})
 	}
@@ -124,7 +125,7 @@ func (v *idleView) culpritTable(ctx context.Context) Table {
 	for _, culprit := range v.Culprits {
 		table.Rows = append(table.Rows, []Cell{
 			culpritCell(ctx, culprit.Name, culprit.Cause), causeCell(ctx, culprit.Cause), TimeCell(culprit.Total),
-			ShareCell(culprit.Total.Percent(v.times.Idle), chart.Cause(culprit.Cause)), CountCell(culprit.Count), v.page.lengthCell(culprit.Longest),
+			ShareCell(culprit.Total.Percent(v.sum.Time.Idle), chart.Cause(culprit.Cause)), CountCell(culprit.Count), v.page.lengthCell(culprit.Longest),
 		})
 	}
 	return table

@@ -76,7 +76,7 @@ func IdlePage(p *Page, summary idle.Summary) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if v.count == 0 {
+			if v.sum.Count == 0 {
 				templ_7745c5c3_Err = Empty(T(ctx, "steps.none"), Say(ctx, p.Rank().Reason)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -113,7 +113,7 @@ func IdlePage(p *Page, summary idle.Summary) templ.Component {
 							}()
 						}
 						ctx = templ.InitializeContext(ctx)
-						templ_7745c5c3_Err = chart.Bar(chart.Causes(locale.From(ctx), v.causes)).Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = chart.Bar(chart.Causes(locale.From(ctx), v.sum.Causes)).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}

@@ -13,8 +13,8 @@ import (
 	"strconv"
 
 	"stepscope/analyzer/memory"
+	"stepscope/parser/profile"
 	"stepscope/web/chart"
-	"stepscope/web/locale"
 )
 
 // MemoryPage follows one rank's device memory.
@@ -89,7 +89,7 @@ func MemoryPage(p *Page) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = Notice(Warn, T(ctx, "memory.grows_elsewhere", "count", len(others), "ranks", locale.Ranges(others))).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = Notice(Warn, T(ctx, "memory.grows_elsewhere", "count", len(others), "ranks", profile.Ranges(others))).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

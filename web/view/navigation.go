@@ -109,7 +109,7 @@ func (p *Page) chips(ctx context.Context, except []string) (chips []Choice) {
 	for i, class := range f.Classes {
 		classes[i] = T(ctx, "class."+class.String())
 	}
-	add("rank", len(f.Ranks) > 0, locale.Ranges(f.Ranks))
+	add("rank", len(f.Ranks) > 0, profile.Ranges(f.Ranks))
 	add("phase", f.Phase.Known, T(ctx, "phase."+f.Phase.Value.String()))
 	add("steps", f.Steps.Known, p.Query.Get("steps"))
 	add("class", len(classes) > 0, locale.From(ctx).List(classes))

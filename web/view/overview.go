@@ -93,9 +93,9 @@ func CaptureFacts(l *locale.Locale, result *analyzer.Result) []Figure {
 	for _, rank := range result.Ranks {
 		ids, events, world = append(ids, rank.Rank), events+rank.Slices, max(world, rank.Facts.WorldSize)
 	}
-	ranks := l.T("overview.fact.ranks_are", "count", len(ids), "ranks", locale.Ranges(ids))
+	ranks := l.T("overview.fact.ranks_are", "count", len(ids), "ranks", profile.Ranges(ids))
 	if world = max(world, len(ids)+len(result.Cluster.Missing)); world > len(ids) {
-		ranks = l.T("overview.fact.ranks_of", "count", len(ids), "ranks", locale.Ranges(ids), "world", world)
+		ranks = l.T("overview.fact.ranks_of", "count", len(ids), "ranks", profile.Ranges(ids), "world", world)
 	}
 	var facts []Figure
 	add := func(name, value string) {

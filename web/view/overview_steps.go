@@ -36,16 +36,16 @@ func (p *Page) stepColumns(l *locale.Locale) stepColumns {
 		}
 	}
 	columns := stepColumns{perColumn: max(1, (len(shown)+mostStepColumns-1)/mostStepColumns)}
-	var all stepSum
+	var all steps.Sum
 	var heights []profile.Time
 	for group := range slices.Chunk(shown, columns.perColumn) {
-		var sum stepSum
+		var sum steps.Sum
 		for _, step := range group {
-			sum.add(step)
-			all.add(step)
+			sum.Add(step)
+			all.Add(step)
 		}
-		first, last, wall := group[0], group[len(group)-1], sum.mean(sum.times.Wall)
-		stack := chart.Stack{Label: strconv.Itoa(first.Index), Parts: sum.parts(l)}
+		first, last, wall := group[0], group[len(group)-1], sum.Mean(sum.Time.Wall)
+		stack := chart.Stack{Label: strconv.Itoa(first.Index), Parts: meanStepParts(l, &sum)}
 		if first == last {
 			stack.Title = l.T("overview.steps.one", "step", first.Index, "phase", profile.Term("phase."+first.Phase.String()), "wall", wall)
 			if first.Phase == profile.PhaseUnknown {
@@ -62,7 +62,7 @@ func (p *Page) stepColumns(l *locale.Locale) stepColumns {
 	}
 	if len(shown) > 0 {
 		columns.tallest = readableHeight(heights)
-		columns.axis, columns.legend = chart.Durations(0, columns.tallest), withTime(all.parts(l))
+		columns.axis, columns.legend = chart.Durations(0, columns.tallest), withTime(meanStepParts(l, &all))
 		for i := range columns.legend {
 			columns.legend[i].Text = ""
 		}
@@ -77,22 +77,21 @@ func withTime(parts []chart.Part) []chart.Part {
 // readableHeight leaves out the few giants, such as prefills among decodes, that would flatten the rest.
 func readableHeight(heights []profile.Time) profile.Time {
 	const fewest, giant = 8, 3
-	slices.Sort(heights)
 	if len(heights) >= fewest {
-		usual := heights[len(heights)*3/4]
+		usual := profile.Percentile(heights, 75)
 		heights = slices.DeleteFunc(heights, func(height profile.Time) bool { return height > giant*usual })
 	}
-	return heights[len(heights)-1]
+	return slices.Max(heights)
 }
 
-// parts splits a mean step by bucket, and its idle time by whose it is.
-func (s *stepSum) parts(l *locale.Locale) []chart.Part {
-	t, host, peers := s.times, s.causes.Host(), s.causes[breakdown.CausePeerWait]
-	busy := breakdown.Times{Compute: s.mean(t.Compute), Communication: s.mean(t.Communication), Copy: s.mean(t.Copy)}
+// meanStepParts splits a mean step by bucket, and its idle time by whose it is.
+func meanStepParts(l *locale.Locale, s *steps.Sum) []chart.Part {
+	t, host, peers := s.Time, s.Causes.Host(), s.Causes[breakdown.CausePeerWait]
+	busy := breakdown.Times{Compute: s.Mean(t.Compute), Communication: s.Mean(t.Communication), Copy: s.Mean(t.Copy)}
 	return append(chart.Buckets(l, busy)[:breakdown.Idle],
-		chart.TimePart(l, "overview.idle.peers", chart.Cause(breakdown.CausePeerWait), s.mean(peers)),
-		chart.TimePart(l, "overview.idle.host", chart.Score(breakdown.HostBound), s.mean(host)),
-		chart.TimePart(l, "overview.idle.rest", chart.Bucket(breakdown.Idle), s.mean(t.Idle-host-peers)))
+		chart.TimePart(l, "overview.idle.peers", chart.Cause(breakdown.CausePeerWait), s.Mean(peers)),
+		chart.TimePart(l, "overview.idle.host", chart.Score(breakdown.HostBound), s.Mean(host)),
+		chart.TimePart(l, "overview.idle.rest", chart.Bucket(breakdown.Idle), s.Mean(t.Idle-host-peers)))
 }
 
 func (c stepColumns) note(l *locale.Locale) string {

@@ -22,7 +22,7 @@ func ranksConclusion(ctx context.Context, result *analyzer.Result) (title, lede 
 		findings = append(findings, T(ctx, "ranks.take_turns", "count", len(cluster.Stages)))
 	}
 	if len(result.LateRanks) > 0 {
-		findings = append(findings, T(ctx, "ranks.are_late", "count", len(result.LateRanks), "ranks", locale.Ranges(result.LateRanks)))
+		findings = append(findings, T(ctx, "ranks.are_late", "count", len(result.LateRanks), "ranks", profile.Ranges(result.LateRanks)))
 	}
 	if len(cluster.SlowLinks) > 0 {
 		findings = append(findings, slowLinkSentence(ctx, cluster.SlowLinks[0]))
@@ -78,7 +78,7 @@ func splitFigures(ctx context.Context, result *analyzer.Result) []Figure {
 }
 
 func lateSentence(ctx context.Context, late ranks.Late) string {
-	return T(ctx, "ranks.late", "rank", late.Rank, "peers", locale.Ranges(late.Peers), "cost", late.Cost,
+	return T(ctx, "ranks.late", "rank", late.Rank, "peers", profile.Ranges(late.Peers), "cost", late.Cost,
 		"share", locale.Percent(late.CostPercent), "last", locale.Percent(late.LastPercent), "why", late.Why)
 }
 
@@ -94,7 +94,7 @@ func stageTable(ctx context.Context, cluster *ranks.Result) Table {
 	table := Table{Columns: append([]Column{textColumn(ctx, "ranks.stage"), textColumn(ctx, "word.rank")}, columnsOf(ctx, "ranks.active?")...)}
 	for i, stage := range cluster.Stages {
 		table.Rows = append(table.Rows, []Cell{
-			TextCell(strconv.Itoa(i)), TextCell(locale.Ranges(stage)), ShareCell(cluster.StageActive[i], chart.Accent),
+			TextCell(strconv.Itoa(i)), TextCell(profile.Ranges(stage)), ShareCell(cluster.StageActive[i], chart.Accent),
 		})
 	}
 	return table

@@ -79,9 +79,9 @@ func (p *Page) stepHeat(ctx context.Context, measure heatMeasure) chart.Heat {
 		}
 	}
 	// A few giants would leave the rest blank, and tiny differences should look tiny.
-	if slices.Sort(values); len(values) > 0 {
-		heat.High = values[len(values)*95/100]
-		heat.Low = min(values[len(values)*5/100], 0.75*heat.High)
+	if len(values) > 0 {
+		heat.High = profile.Percentile(values, 95)
+		heat.Low = min(profile.Percentile(values, 5), 0.75*heat.High)
 	}
 	return heat
 }

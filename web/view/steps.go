@@ -131,7 +131,7 @@ func (p *Page) stepListing() (list stepListing) {
 			}
 		}
 	}
-	slices.SortStableFunc(list.unusual, func(a, b *steps.Step) int { return cmp.Compare(b.Time.Wall, a.Time.Wall) })
+	slices.SortStableFunc(list.unusual, func(a, b *steps.Step) int { return steps.CompareLength(b, a) })
 	list.unusual = list.unusual[:min(len(list.unusual), stepsPerPage)]
 	asked, _ := strconv.Atoi(p.Query.Get("page"))
 	list.pages = max((len(list.shown)+stepsPerPage-1)/stepsPerPage, 1)
@@ -193,29 +193,29 @@ func (p *Page) unusualTable(ctx context.Context, unusual []*steps.Step) Table {
 		columnsOf(ctx, "word.step"), []Column{textColumn(ctx, "word.phase"), textColumn(ctx, "steps.marks")},
 		columnsOf(ctx, "word.duration", "steps.excess?"), []Column{textColumn(ctx, "steps.mostly")},
 	)}
-	var typical [profile.PhaseCount]stepSum
+	var typical [profile.PhaseCount]steps.Sum
 	for i := range p.Rank().Steps {
 		if step := &p.Rank().Steps[i]; step.Typical() && !step.GraphMiss {
-			typical[step.Phase].add(step)
+			typical[step.Phase].Add(step)
 		}
 	}
 	for _, step := range unusual {
 		excess, mostly := TextCell(locale.Absent), TextCell(locale.Absent)
-		if usual := &typical[step.Phase]; usual.count > 0 {
-			excess, mostly = TimeCell(step.Time.Wall-usual.mean(usual.times.Wall)), largestExcess(ctx, step, usual)
+		if usual := &typical[step.Phase]; usual.Count > 0 {
+			excess, mostly = TimeCell(step.Time.Wall-usual.Mean(usual.Time.Wall)), largestExcess(ctx, step, usual)
 		}
 		table.Rows = append(table.Rows, []Cell{p.stepCell(step), phaseCell(ctx, step.Phase), stepMarks(ctx, step), TimeCell(step.Time.Wall), excess, mostly})
 	}
 	return table
 }
 
-func largestExcess(ctx context.Context, step *steps.Step, usual *stepSum) Cell {
+func largestExcess(ctx context.Context, step *steps.Step, usual *steps.Sum) Cell {
 	var excess []profile.Time
 	for bucket := range breakdown.Idle {
-		excess = append(excess, step.Time.In(bucket)-usual.mean(usual.times.In(bucket)))
+		excess = append(excess, step.Time.In(bucket)-usual.Mean(usual.Time.In(bucket)))
 	}
 	for cause, length := range step.Causes {
-		excess = append(excess, length-usual.mean(usual.causes[cause]))
+		excess = append(excess, length-usual.Mean(usual.Causes[cause]))
 	}
 	at := largest(excess)
 	if bucket := breakdown.Bucket(at); bucket < breakdown.Idle {

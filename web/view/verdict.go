@@ -18,17 +18,17 @@ func VerdictSentence(l *locale.Locale, result *analyzer.Result) string {
 		return l.T("overview.verdict.unknown", "reason", result.Reason)
 	}
 	id := "overview.verdict." + string(result.Bottleneck)
-	if slices.ContainsFunc(result.Doubts, func(doubt profile.Message) bool { return doubt.ID() == "doubt.no_host_side" }) {
+	if profile.HasID(result.Doubts, "doubt.no_host_side") {
 		id = "overview.verdict.presumed_host"
 	}
 	say := func(stake profile.Time, scope profile.Message) string { return l.T(id, "stake", stake, "scope", scope) }
 	byStake := slices.SortedStableFunc(slices.Values(result.Phases), func(a, b analyzer.Phase) int { return cmp.Compare(b.AtStake, a.AtStake) })
 	for _, phase := range byStake {
 		typical := typicalSteps(result, func(of profile.Phase) bool { return of == phase.Phase })
-		verdict := breakdown.Judge(typical.times, typical.causes)
+		verdict := typical.Judge()
 		if phase.Bottleneck == result.Bottleneck && verdict.Bottleneck == result.Bottleneck {
-			wall := typical.mean(typical.times.Wall - typical.causes[breakdown.CauseNoLoad])
-			return say(typical.mean(verdict.AtStake), profile.Say("overview.scope."+phase.Phase.String(), "wall", wall))
+			wall := typical.Mean(typical.Time.Wall - typical.Causes[breakdown.CauseNoLoad])
+			return say(typical.Mean(verdict.AtStake), profile.Say("overview.scope."+phase.Phase.String(), "wall", wall))
 		}
 	}
 	timed := profile.Time(len(timedRanks(result)))
@@ -37,26 +37,26 @@ func VerdictSentence(l *locale.Locale, result *analyzer.Result) string {
 
 // VerdictDetail says in a sentence or two what lies behind the verdict, and which section tells more.
 func VerdictDetail(l *locale.Locale, result *analyzer.Result) (string, Section) {
-	var all stepSum
+	var all steps.Sum
 	for _, rank := range result.Ranks {
 		for i := range rank.Steps {
-			all.add(&rank.Steps[i])
+			all.Add(&rank.Steps[i])
 		}
 	}
 	switch result.Bottleneck {
 	case breakdown.HostBound:
-		cause := breakdown.Cause(largest(all.causes[:breakdown.CausePeerWait]))
+		cause := breakdown.Cause(largest(all.Causes[:breakdown.CausePeerWait]))
 		if cause == breakdown.CauseUnknown {
 			break
 		}
 		id := "cause." + cause.String()
-		share := locale.Percent(all.causes[cause].Percent(all.causes.Host()))
+		share := locale.Percent(all.Causes[cause].Percent(all.Causes.Host()))
 		return l.T("overview.because.host", "share", share, "cause", profile.Term(id), "help", profile.Term(id+".help")), IdleSection
 	case breakdown.CommunicationBound:
 		return communicationDetail(l, result, all), RanksSection
 	case breakdown.ComputeBound:
-		if class := profile.Class(largest(all.classes[:])); all.classes[class] > 0 {
-			share := locale.Percent(all.classes[class].Percent(all.times.Compute))
+		if class := profile.Class(largest(all.Classes[:])); all.Classes[class] > 0 {
+			share := locale.Percent(all.Classes[class].Percent(all.Time.Compute))
 			return l.T("overview.because.compute", "share", share, "class", profile.Term("class."+class.String())), AttributionSection
 		}
 	case breakdown.CopyBound:
@@ -71,14 +71,14 @@ func VerdictDetail(l *locale.Locale, result *analyzer.Result) (string, Section) 
 	return "", OverviewSection
 }
 
-func communicationDetail(l *locale.Locale, result *analyzer.Result, all stepSum) string {
-	cluster, peerWait := &result.Cluster, all.causes[breakdown.CausePeerWait]
+func communicationDetail(l *locale.Locale, result *analyzer.Result, all steps.Sum) string {
+	cluster, peerWait := &result.Cluster, all.Causes[breakdown.CausePeerWait]
 	inCollectives := cluster.Waiting.Value + cluster.Transfer.Value + cluster.Unsplit
 	detail := profile.Say("overview.because.exposed")
 	switch {
-	case peerWait > all.times.Communication && len(cluster.Stages) > 1:
+	case peerWait > all.Time.Communication && len(cluster.Stages) > 1:
 		detail = profile.Say("overview.because.stages", "count", len(cluster.Stages))
-	case peerWait > all.times.Communication:
+	case peerWait > all.Time.Communication:
 		detail = profile.Say("overview.because.peer_wait")
 	case cluster.Waiting.Value > inCollectives/2:
 		detail = profile.Say("overview.because.waiting", "share", locale.Percent(cluster.Waiting.Value.Percent(inCollectives)))
@@ -86,13 +86,13 @@ func communicationDetail(l *locale.Locale, result *analyzer.Result, all stepSum)
 	if len(result.LateRanks) == 0 {
 		return l.Say(detail)
 	}
-	return l.T("overview.because.late", "detail", detail, "count", len(result.LateRanks), "ranks", locale.Ranges(result.LateRanks))
+	return l.T("overview.because.late", "detail", detail, "count", len(result.LateRanks), "ranks", profile.Ranges(result.LateRanks))
 }
 
 // steadyVerdict says so when the odd steps decide the verdict, and the typical ones would give another.
 func steadyVerdict(l *locale.Locale, result *analyzer.Result) string {
 	typical := typicalSteps(result, func(profile.Phase) bool { return true })
-	steady := breakdown.Judge(typical.times, typical.causes).Bottleneck
+	steady := typical.Judge().Bottleneck
 	if steady == result.Bottleneck || steady == breakdown.Unknown || result.Bottleneck == breakdown.Unknown {
 		return ""
 	}
@@ -105,29 +105,12 @@ func timedRanks(result *analyzer.Result) []*analyzer.Rank {
 	return slices.DeleteFunc(slices.Clone(result.Ranks), func(rank *analyzer.Rank) bool { return len(rank.Steps) == 0 })
 }
 
-// stepSum adds up some steps.
-type stepSum struct {
-	count   int
-	times   breakdown.Times
-	causes  breakdown.CauseTimes
-	classes breakdown.ClassTimes
-}
-
-func (s *stepSum) add(step *steps.Step) {
-	s.count, s.times, s.causes = s.count+1, s.times.Plus(step.Time), s.causes.Plus(step.Causes)
-	for class, time := range step.Classes {
-		s.classes[class] += time
-	}
-}
-
-func (s *stepSum) mean(total profile.Time) profile.Time { return total / profile.Time(s.count) }
-
 // typicalSteps leaves out a rank of one step, which has no average to speak of.
-func typicalSteps(result *analyzer.Result, keeps func(profile.Phase) bool) (sum stepSum) {
+func typicalSteps(result *analyzer.Result, keeps func(profile.Phase) bool) (sum steps.Sum) {
 	for _, rank := range result.Ranks {
 		for i := range rank.Steps {
 			if step := &rank.Steps[i]; keeps(step.Phase) && step.Typical() && len(rank.Steps) > 1 {
-				sum.add(step)
+				sum.Add(step)
 			}
 		}
 	}

@@ -3,7 +3,6 @@ package tables
 import (
 	"cmp"
 	"slices"
-	"sort"
 	"strings"
 
 	"stepscope/parser/profile"
@@ -64,7 +63,7 @@ type kernelRow struct {
 }
 
 func (r *Rank) kernelRows(add func(kernelRow)) error {
-	events, measures, steps := &r.Events.Slices, r.Events.Measures, r.Result.Steps
+	events, steps := &r.Events.Slices, r.Result.Steps
 	step := 0
 	for position, id := range r.Events.Work {
 		symbol := r.Events.SymbolOf(id)
@@ -81,8 +80,7 @@ func (r *Rank) kernelRows(add func(kernelRow)) error {
 		if step < len(steps) {
 			row.Step = new(int32(steps[step].Index))
 		}
-		if at, found := sort.Find(len(measures), func(i int) int { return cmp.Compare(id, measures[i].Slice) }); found {
-			m := &measures[at]
+		if m := r.Events.MeasureOf(id); m != nil {
 			row.Matrix, row.Vector, row.Load, row.Store = ratio(&m.Matrix), ratio(&m.Vector), ratio(&m.Load), ratio(&m.Store)
 		}
 		add(row)

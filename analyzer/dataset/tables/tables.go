@@ -11,6 +11,7 @@ import (
 	"github.com/parquet-go/parquet-go"
 
 	"stepscope/analyzer"
+	"stepscope/analyzer/kernels"
 	"stepscope/parser/profile"
 )
 
@@ -44,10 +45,7 @@ type Rank struct {
 
 // Identity is the same whenever one capture is read, by whatever path.
 func Identity(rank *analyzer.Rank) string {
-	var work profile.Time
-	for _, kernel := range rank.Kernels {
-		work += kernel.Total
-	}
+	work := kernels.Sum(rank.Kernels)
 	return fmt.Sprint(rank.Vendor, " ", int64(rank.Origin), int64(rank.End), rank.Slices, int64(work), int64(rank.Time.Value.Wall))
 }
 
