@@ -57,7 +57,8 @@ func TestTablesSortAndSearchThroughTheURL(t *testing.T) {
 	assert.Equal(t, []string{"straggler", "memory-growth", "truncated-host-only"}, names()[10:], "no steps last")
 
 	tab.Type(".table-search", "GR")
-	browsertest.Run(tab, chromedp.Reload())
+	tab.Open(browsertest.Eval[string](tab, "location.search"))
+	tab.WaitFor("#datasets .name")
 	assert.Equal(t, []string{"memory-growth"}, names())
 }
 

@@ -165,7 +165,11 @@ func graphMode(c *capture) *finding {
 	if slowest >= 0 {
 		idle += p.waiting
 	}
-	found := c.check(idle.Percent(p.times.Wall-p.causes[breakdown.CausePeerWait]), "idle_percent", "launch_idle", p.example, "time", p.each(idle))
+	wording := "launch_idle"
+	if p.causes[breakdown.CausePeerWait] > 0 {
+		wording = "launch_idle_own"
+	}
+	found := c.check(idle.Percent(p.times.Wall-p.causes[breakdown.CausePeerWait]), "idle_percent", wording, p.example, "time", p.each(idle))
 	if slowest >= 0 {
 		late := c.Cluster.Late[slowest]
 		found = found.and("behind_launches", late.Evidence, "rank", late.Rank)

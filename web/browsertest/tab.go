@@ -104,8 +104,10 @@ func (tab *Tab) Text(selector string) string {
 func (tab *Tab) Centre(selector string) (x, y float64) {
 	tab.t.Helper()
 	tab.WaitFor(selector)
-	at := Eval[[2]float64](tab, `(e => {
+	at := Eval[[2]float64](tab, `(async e => {
 		e.scrollIntoView({block: "nearest"});
+		// The scroll event comes with the next frame, and would hide a tooltip.
+		await new Promise(requestAnimationFrame);
 		const box = e.getBoundingClientRect();
 		return [box.x + box.width / 2, box.y + box.height / 2];
 	})(`+visible(selector)+`[0])`)
