@@ -110,7 +110,9 @@ func (c Cell) attributes(column Column) (attributes templ.OrderedAttributes) {
 		kind = "name"
 	case column.Numeric:
 		kind = "number"
-	case c.Content == nil && len(c.Text) <= longestUnbroken:
+	case len(c.Text) > longestUnbroken:
+		kind = "sentence"
+	case c.Content == nil:
 		kind = "short"
 	}
 	add("class", strings.TrimSpace(kind+" "+string(c.Tone)))

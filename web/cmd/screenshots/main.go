@@ -22,7 +22,6 @@ var pictures = []struct{ name, theme, address string }{
 	{"attribution", "light", "datasets/${prefill-compute-bound}/attribution"},
 	{"actions", "light", "datasets/${host-schedule-bound}/actions"},
 	{"compare", "light", "compare?before=${host-schedule-bound}&after=${host-schedule-bound-optimized}"},
-	{"overview.zh", "light", "datasets/${straggler}?lang=zh"},
 }
 
 func main() {
