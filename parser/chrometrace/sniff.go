@@ -11,7 +11,7 @@ func Sniff(head []byte) (Header, []Event, bool) {
 	head, _ = io.ReadAll(decoded(bytes.NewReader(head)))
 	found := sniffer{header: Header{}}
 	w := walker{visitor: &found}
-	w.walk(pad(head), false)
+	w.walk(pad(head), true)
 	return found.header, found.events, len(found.events) > 0 || bytes.Contains(head, []byte(`"traceEvents"`))
 }
 

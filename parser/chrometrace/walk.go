@@ -30,7 +30,7 @@ func (w *walker) walk(text []byte, last bool) int {
 		if w.inEvents {
 			next = w.stepInEvents(text, at, last)
 		} else {
-			next = w.stepOutside(text, at)
+			next = w.stepOutside(text, at, last)
 		}
 		// An unfinished string can also be a stray quote in the last few events.
 		if next == malformed || next == incomplete && last {
@@ -83,7 +83,7 @@ func (w *walker) stepInEvents(text []byte, at int, last bool) int {
 }
 
 // stepOutside reads one member of the document, or the way into the events.
-func (w *walker) stepOutside(text []byte, at int) int {
+func (w *walker) stepOutside(text []byte, at int, last bool) int {
 	switch text[at] {
 	case '[':
 		w.inEvents = true
@@ -91,7 +91,7 @@ func (w *walker) stepOutside(text []byte, at int) int {
 	case '{':
 		// Events can follow a stray bracket, or stand one to a line without any.
 		end := w.event.scan(text, at)
-		if end == incomplete && w.event.Phase != 0 {
+		if end == incomplete && (w.event.Phase != 0 || !last) {
 			return incomplete
 		}
 		if w.inEvents = end > 0 && w.event.Phase != 0; w.inEvents {
