@@ -96,11 +96,18 @@ func TestUnrelatedWorkloads(t *testing.T) {
 		{"dcu/rocm-resnet-rccl-overlap", "dcu/pair-qwen-mi300x-vs-h100/h100"},
 		{"ascend/llm-qwen35-4b-eager-prefill-decode-910b2/op_statistic_prefill.csv", "ascend/llm-qwen35-4b-eager-prefill-decode-910b2/op_statistic_decode.csv"},
 		{"dcu/hipprof-stats-bw-vllm-qwen35-27b/vllm_decode.hipkernel.csv", "dcu/hipprof-stats-bw-vllm-qwen35-27b/vllm_prefill.hipkernel.csv"},
+		{"dcu/hipprof-stats-bw-vllm-qwen35-27b/vllm_prefill16.hipkernel.csv", "dcu/torch-bw-vllm-qwen35-27b/16-32K"},
+		{"ascend/llm-prefill-attention-rows/dsv2lite_s1.csv", "ascend/llm-prefill-attention-rows/qwen3_8b_s1.csv"},
 	} {
 		result := recordedPair(t, "", pair[0], pair[1])
 		assert.Equal(t, compare.NotComparable, result.Verdict, pair)
 		assert.NotEmpty(t, result.Classes, pair)
 	}
+}
+
+func TestATrainingJobIsNoSlowerDecode(t *testing.T) {
+	result := recordedPair(t, "ascend/", "llm-decode-nd-vs-nz-regression/e125_profile_nd", "llm-training-4rank-partial")
+	assert.Equal(t, "not_comparable.deployment", result.Summary.ID())
 }
 
 func TestBenchmarkBesideACapture(t *testing.T) {

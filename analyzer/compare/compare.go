@@ -144,7 +144,8 @@ func (r *Result) compareSteps(sides Pair[*side], options Options) profile.Messag
 	sides.Before.phase, sides.After.phase = profile.Some(match.phases.Before), profile.Some(match.phases.After)
 	r.Basis, r.Phase, r.Estimate = BySteps, profile.Some(r.Phases[chosen].Phase), r.Phases[chosen].Estimate
 	r.account(match.means(), sides)
-	usages := both(sides, (*side).stepUsage)
+	matched := match.sides()
+	usages := Pair[usage]{sides.Before.stepUsage(matched.Before), sides.After.stepUsage(matched.After)}
 	r.compareItems(usages)
 
 	if unrelated := r.unrelatedSteps(sides, usages); !unrelated.IsZero() {

@@ -129,7 +129,11 @@ func TestOnlyLikeStepsAreCompared(t *testing.T) {
 			s.Stalls = []fixtures.Stall{{Cause: fixtures.NoLoad, Length: time.Second, Steps: []int{6, 9, 12, 20}}}
 		},
 	} {
-		assert.Equal(t, compare.NoChange, changed(t, base, edit).Verdict, name)
+		result := changed(t, base, edit)
+		assert.Equal(t, compare.NoChange, result.Verdict, name)
+		for _, class := range result.Classes {
+			assert.InEpsilon(t, float64(class.Time.Before), float64(class.Time.After), 0.05, "%s: %s", name, class.Name)
+		}
 	}
 }
 
@@ -146,6 +150,12 @@ func TestUnlikeCapturesGetNoVerdict(t *testing.T) {
 		assert.NotEmpty(t, result.Kernels, "the tables still show")
 		assert.Equal(t, "gate.not_comparable", result.Gate(1000).ID())
 	}
+}
+
+func TestAWiderModelIsAnotherModel(t *testing.T) {
+	s := fixtures.Healthy(fixtures.Ascend)
+	assert.Equal(t, "not_comparable.width", changed(t, s, func(s *fixtures.Scenario) { s.Hidden = s.Hidden * 5 / 4 }).Summary.ID())
+	assert.NotEqual(t, "not_comparable.width", changed(t, s, func(s *fixtures.Scenario) { s.Ranks *= 2 }).Summary.ID())
 }
 
 func TestAFasterClassIsNamed(t *testing.T) {
@@ -184,6 +194,11 @@ func TestOneStepHasNoInterval(t *testing.T) {
 	assert.Equal(t, compare.Slower, result.Verdict)
 	assert.False(t, result.Interval.Known)
 	assert.Contains(t, ids(result.Notes), "compare_note.few_steps")
+
+	before := simulate(t, s)
+	s.Slowdown = 1.051
+	after := simulate(t, s)
+	assert.Equal(t, []compare.Verdict{compare.Slower, compare.Faster}, []compare.Verdict{between(t, before, after).Verdict, between(t, after, before).Verdict})
 }
 
 func TestStepsThatEachOccurOnceArePaired(t *testing.T) {

@@ -158,7 +158,9 @@ func withoutInterval(before, after, noise float64) Estimate {
 	if !change.Known || after <= 0 {
 		return Estimate{Verdict: NotComparable}
 	}
-	return Estimate{Verdict: verdictOf(change.Value-noise, change.Value+noise), Change: change}
+	// On a log scale, so that swapping the sides mirrors the verdict.
+	center, margin := math.Log(after/before), math.Log1p(noise/100)
+	return Estimate{Verdict: verdictOf(center-margin, center+margin), Change: change}
 }
 
 func verdictOf(low, high float64) Verdict {

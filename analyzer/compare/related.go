@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -81,7 +82,8 @@ func (r *Result) alikeByClass(classes Pair[uses], repeats float64) bool {
 	}
 	agrees := func(class profile.Class) bool {
 		before, after := classes.Before[class.String()], classes.After[class.String()]
-		return before != nil && after != nil && factor(before.calls*repeats, after.calls) <= slack
+		// One call in all is no count that could have disagreed.
+		return before != nil && after != nil && factor(before.calls*repeats, after.calls) <= slack && (r.Basis == BySteps || before.calls > 1)
 	}
 	hasAttention := both(classes, func(u uses) bool { return u[profile.ClassAttention.String()] != nil })
 	matmul, attention := agrees(profile.ClassMatmul), agrees(profile.ClassAttention)
@@ -103,7 +105,7 @@ func (r *Result) unrelated(sides Pair[*side], all Pair[uses], repeats float64) p
 	case sameHardware && len(all.Before) > 2 && factor(size, 1) > sizeFactor:
 		return profile.Say("not_comparable.sizes", "factor", tenths(factor(size, 1)))
 	}
-	return profile.Message{}
+	return otherWidth(sides)
 }
 
 func (r *Result) unrelatedSteps(sides Pair[*side], usages Pair[usage]) profile.Message {
@@ -123,14 +125,19 @@ func (r *Result) unrelatedSteps(sides Pair[*side], usages Pair[usage]) profile.M
 // speaks against one workload.
 func (r *Result) withoutKernels(sides Pair[*side]) profile.Message {
 	r.Notes = append(r.Notes, profile.Say("compare_note.unchecked"))
-	compute := r.Shares[slices.IndexFunc(r.Shares, func(s Share) bool { return s.Score == breakdown.ComputeBound })].Time
+	timeOf := func(score breakdown.Bottleneck) Pair[profile.Time] {
+		return r.Shares[slices.IndexFunc(r.Shares, func(s Share) bool { return s.Score == score })].Time
+	}
+	compute, communication := timeOf(breakdown.ComputeBound), timeOf(breakdown.CommunicationBound)
 	switch {
 	case r.ByClass:
 		return profile.Say("not_comparable.vendors")
 	case either(sides, (*side).lacksKernels) && factor(float64(compute.Before), float64(compute.After)) > sizeFactor:
 		return profile.Say("not_comparable.compute", "before", compute.Before, "after", compute.After)
+	case either(sides, (*side).lacksKernels) && (communication.Before == 0) != (communication.After == 0):
+		return profile.Say("not_comparable.deployment")
 	}
-	return profile.Message{}
+	return otherWidth(sides)
 }
 
 // repeatsOf finds how many times as much of the same work the later capture holds,
@@ -141,7 +148,22 @@ func (r *Result) repeatsOf(sides Pair[*side], usages Pair[usage]) (float64, prof
 	if r.ByClass || kept(all, repeats, countSlack) < repeatShare {
 		repeats = 1
 	}
-	return repeats, r.unrelated(sides, all, repeats)
+	return repeats, firstReason(r.unrelated(sides, all, repeats), r.otherAmount(all, repeats), otherShapes(sides))
+}
+
+// otherAmount catches totals that share some work, such as a prefill, while one holds
+// more besides. Fusing projections saves under half of a model's matrix products.
+func (r *Result) otherAmount(all Pair[uses], repeats float64) profile.Message {
+	const mostFused = 2
+	products := both(all, func(u uses) float64 { return cmp.Or(u.byClass()[profile.ClassMatmul.String()], &use{}).calls })
+	if times := factor(products.Before*repeats, products.After); !r.ByClass && min(products.Before, products.After) > 0 && times > mostFused {
+		return profile.Say("not_comparable.amount", "factor", tenths(times))
+	}
+	return profile.Message{}
+}
+
+func firstReason(reasons ...profile.Message) profile.Message {
+	return reasons[max(slices.IndexFunc(reasons, func(reason profile.Message) bool { return !reason.IsZero() }), 0)]
 }
 
 // distortion refuses a verdict that the profiler alone could explain: Python

@@ -3,6 +3,7 @@ package compare
 import (
 	"stepscope/analyzer"
 	"stepscope/analyzer/kernels"
+	"stepscope/analyzer/steps"
 	"stepscope/parser/profile"
 )
 
@@ -54,29 +55,58 @@ func (u usage) divide(by float64) {
 	}
 }
 
-func (s *side) gather(of func(*analyzer.Rank) kernels.PhaseStats) usage {
+func (u usage) add(stats kernels.PhaseStats, weight float64) {
+	u.kernels.add(stats.Kernels, weight/float64(max(stats.Steps, 1)))
+	u.operators.add(stats.Operators, weight/float64(max(stats.HostSteps, 1)))
+}
+
+func (u usage) describeCalls(rank *analyzer.Rank) {
+	u.kernels.describeCalls(rank.Kernels)
+	u.operators.describeCalls(rank.Operators)
+}
+
+func (s *side) wholeUsage() usage {
 	u := usage{uses{}, uses{}}
 	for _, rank := range s.ranks {
-		stats := of(rank)
-		u.kernels.add(stats.Kernels, 1/float64(len(s.ranks)*max(stats.Steps, 1)))
-		u.operators.add(stats.Operators, 1/float64(len(s.ranks)*max(stats.HostSteps, 1)))
-		// The distributions cover every phase, so they describe only a kernel's only one.
-		if stats.Steps == 0 || len(rank.Phases) == 1 {
-			u.kernels.describeCalls(rank.Kernels)
-			u.operators.describeCalls(rank.Operators)
-		}
+		u.add(kernels.PhaseStats{Kernels: rank.Kernels, Operators: rank.Operators}, 1/float64(len(s.ranks)))
+		u.describeCalls(rank)
 	}
 	return u
 }
 
-func (s *side) wholeUsage() usage {
-	return s.gather(func(rank *analyzer.Rank) kernels.PhaseStats {
-		return kernels.PhaseStats{Kernels: rank.Kernels, Operators: rank.Operators}
-	})
-}
-
-func (s *side) stepUsage() usage {
-	return s.gather(func(rank *analyzer.Rank) kernels.PhaseStats { return StatsOf(rank, s.phase.Value) })
+// stepUsage weighs the steps of the chosen phase as the verdict does.
+func (s *side) stepUsage(matched weighted) usage {
+	weights := map[*steps.Step]float64{}
+	for i, sample := range matched.samples {
+		sample = sample.keep((*steps.Step).Typical)
+		for _, step := range sample.steps {
+			weights[step] = matched.weights[i] / float64(sample.count())
+		}
+	}
+	u, share := usage{uses{}, uses{}}, 1/float64(len(s.ranks))
+	for _, rank := range s.ranks {
+		loads := rank.ByLoad[s.phase.Value]
+		parts, total := make([]float64, len(loads)), 0.0
+		for i, load := range loads {
+			for _, member := range load.Members {
+				parts[i] += weights[&rank.Steps[member]]
+			}
+			total += parts[i]
+		}
+		for i, load := range loads {
+			if parts[i] > 0 {
+				u.add(load.Stats, share*parts[i]/total)
+			}
+		}
+		if total == 0 {
+			u.add(StatsOf(rank, s.phase.Value), share)
+		}
+		// The distributions cover all steps, so they say nothing of some among them.
+		if len(rank.Phases) == 1 && len(loads) == 0 {
+			u.describeCalls(rank)
+		}
+	}
+	return u
 }
 
 // StatsOf covers the typical steps of a phase. Statistics beside a step table are

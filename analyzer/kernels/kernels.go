@@ -55,15 +55,6 @@ func Sum(stats []Stat) (total profile.Time) {
 	return total
 }
 
-// PhaseStats holds counts and totals over the typical steps of one phase.
-type PhaseStats struct {
-	Steps   int
-	Kernels []Stat
-	// Operators covers HostSteps of them.
-	HostSteps int
-	Operators []Stat
-}
-
 // Result is a rank's attribution. Every list is longest first.
 type Result struct {
 	// Kernels holds all device work: collectives and copies too.
@@ -73,7 +64,9 @@ type Result struct {
 	Operators []Stat `json:"operators,omitempty"`
 	// ByPhase is indexed by profile.Phase.
 	ByPhase [profile.PhaseCount]PhaseStats `json:"-"`
-	Limits  Limits                         `json:"kernel_limits,omitzero"`
+	// ByLoad splits those phases whose steps differ in work.
+	ByLoad [profile.PhaseCount][]LoadStats `json:"-"`
+	Limits Limits                          `json:"kernel_limits,omitzero"`
 }
 
 // Options hold the peak rates that the user has entered. Zero keeps the default.
@@ -96,35 +89,8 @@ func Summarise(rank *profile.Rank, found []steps.Step, options Options) Result {
 	}
 	result.Limits = findLimits(device, found, options)
 
-	for phase := range profile.Phase(profile.PhaseCount) {
-		chosen := make([]bool, len(found))
-		stats := &result.ByPhase[phase]
-		for i := range found {
-			if chosen[i] = found[i].Phase == phase && found[i].Typical(); chosen[i] {
-				stats.Steps++
-			}
-		}
-		if stats.Steps > 0 && len(rank.Work) > 0 {
-			stats.Kernels = selectRuns(rank, Device, runsIn(rank, Device, found, chosen)).totals(kernelTypes)
-			stats.HostSteps = stats.Steps - dropAfterPhaseChange(found, chosen, stats.Steps)
-			stats.Operators = selectRuns(rank, Host, runsIn(rank, Host, found, chosen)).totals(operatorTypes)
-		}
-	}
+	result.addPhases(rank, found, kernelTypes, operatorTypes)
 	return result
-}
-
-// dropAfterPhaseChange unchooses the steps in which a host that runs ahead may
-// still be waiting for another phase's work, while others remain. It counts them.
-func dropAfterPhaseChange(found []steps.Step, chosen []bool, count int) (dropped int) {
-	const runAhead = 2
-	for i := range found {
-		other := func(step steps.Step) bool { return step.Phase != found[i].Phase }
-		if chosen[i] && dropped < count-1 && slices.ContainsFunc(found[max(i-runAhead, 0):i], other) {
-			chosen[i] = false
-			dropped++
-		}
-	}
-	return dropped
 }
 
 // longestFirst orders rows by total. Rows are large and there can be a million,
