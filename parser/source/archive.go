@@ -6,6 +6,8 @@ import (
 	"errors"
 	"io"
 	"path"
+	"regexp"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/klauspost/compress/zip"
@@ -19,9 +21,12 @@ import (
 // its entries can be counted.
 const directoryBytesPerFile = 400
 
+var officePart = regexp.MustCompile(`^(?:\[Content_Types\]\.xml|_rels/|docProps/|xl/)`)
+
 func isZip(head []byte) bool {
 	// Office documents are zips too, but to the user they are one file.
-	return bytes.HasPrefix(head, []byte("PK\x03\x04")) && !bytes.Contains(head, []byte("[Content_Types].xml"))
+	const firstNameAt = 30
+	return bytes.HasPrefix(head, []byte("PK\x03\x04")) && !officePart.Match(head[min(firstNameAt, len(head)):])
 }
 
 func isTar(head []byte) bool {
@@ -170,6 +175,9 @@ func (t *Tree) addTar(archive *File, depth int) error {
 			}
 		case header.Typeflag == tar.TypeReg:
 			stored, err = io.NewSectionReader(content, offset, min(header.Size, content.Size()-offset)), nil
+		case header.Typeflag == tar.TypeSymlink && leadsOut(header):
+			t.Notes = append(t.Notes, profile.Say("source.link_only", "file", cleanName(header.Name), "archive", archive.origin.name))
+			continue
 		default:
 			continue
 		}
@@ -186,4 +194,9 @@ func (t *Tree) addTar(archive *File, depth int) error {
 			}
 		}
 	}
+}
+
+// leadsOut reports whether a symbolic link's content cannot be in its archive.
+func leadsOut(link *tar.Header) bool {
+	return path.IsAbs(link.Linkname) || strings.HasPrefix(path.Join(path.Dir(link.Name), link.Linkname), "../")
 }

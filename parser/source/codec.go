@@ -22,23 +22,22 @@ const (
 
 // codec is a compression around a single stream.
 type codec struct {
-	magic    string
+	magics   []string
 	suffixes []string
 	open     func(io.Reader) (io.Reader, error)
 }
 
 var codecs = []*codec{
-	{"\x1f\x8b\x08", []string{".gz", ".gzip", ".tgz"}, openGzip},
-	{"\x28\xb5\x2f\xfd", zstdSuffixes, openZstd},
-	{"\x50\x2a\x4d\x18", zstdSuffixes, openZstd}, // pzstd starts with a skippable frame
-	{"BZh9", []string{".bz2", ".tbz2"}, func(in io.Reader) (io.Reader, error) { return bzip2.NewReader(in), nil }},
+	{[]string{"\x1f\x8b\x08"}, []string{".gz", ".gzip", ".tgz"}, openGzip},
+	{[]string{"\x28\xb5\x2f\xfd", "\x50\x2a\x4d\x18"}, []string{".zst", ".zstd", ".tzst"}, openZstd}, // pzstd starts with a skippable frame
+	{strings.Fields("BZh1 BZh2 BZh3 BZh4 BZh5 BZh6 BZh7 BZh8 BZh9"), []string{".bz2", ".tbz2"}, openBzip2},
 }
 
-var zstdSuffixes = []string{".zst", ".zstd", ".tzst"}
+func openBzip2(in io.Reader) (io.Reader, error) { return bzip2.NewReader(in), nil }
 
 func codecOf(head []byte) *codec {
 	for _, c := range codecs {
-		if bytes.HasPrefix(head, []byte(c.magic)) {
+		if slices.ContainsFunc(c.magics, func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) }) {
 			return c
 		}
 	}

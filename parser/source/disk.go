@@ -1,6 +1,8 @@
 package source
 
 import (
+	"cmp"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -31,6 +33,10 @@ func (t *Tree) AddPaths(paths ...string) error {
 	places := make([]string, len(paths))
 	for i, given := range paths {
 		var err error
+		// An empty path, as from an unset variable, must not stand for the current folder.
+		if given == "" {
+			return profile.Say("source.empty_path")
+		}
 		if places[i], err = filepath.Abs(given); err == nil {
 			_, err = os.Stat(places[i])
 		}
@@ -59,7 +65,7 @@ func (t *Tree) AddAs(name, place string) error {
 	if name = cleanName(name); isLitter(name) {
 		return nil
 	}
-	return t.addPlace(wholeDisk{}, place, name, nil)
+	return t.addPlace(wholeDisk{}, place, name, true)
 }
 
 func (t *Tree) addPlaces(from disk, places []string) error {
@@ -92,16 +98,15 @@ func (t *Tree) addPlaces(from disk, places []string) error {
 	}
 	for _, place := range places {
 		name := cleanName(strings.TrimPrefix(whole(place), base))
-		if err := t.addPlace(from, place, name, nil); err != nil {
+		if err := t.addPlace(from, place, name, true); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// addPlace adds a file or folder. parents are the folders being walked, which a
-// link must not lead back into.
-func (t *Tree) addPlace(from disk, place, name string, parents []fs.FileInfo) error {
+// addPlace adds a file or folder, which the user has given or a walk has met.
+func (t *Tree) addPlace(from disk, place, name string, given bool) error {
 	if err := t.count(1); err != nil {
 		return err
 	}
@@ -111,31 +116,49 @@ func (t *Tree) addPlace(from disk, place, name string, parents []fs.FileInfo) er
 		return t.tolerate(name, err)
 	case info.Mode().IsRegular():
 		return t.addFile(from, place, name, info)
-	case info.IsDir() && !slices.ContainsFunc(parents, func(parent fs.FileInfo) bool { return os.SameFile(parent, info) }):
-		return t.addFolder(from, place, name, append(parents, info))
-	case len(parents) == 0:
+	case info.IsDir():
+		return t.addFolder(from, place, name)
+	case given:
 		return profile.Say("source.not_file", "file", name)
 	}
 	return nil
 }
 
-func (t *Tree) addFolder(from disk, place, name string, parents []fs.FileInfo) error {
+// addFolder walks a folder once, however many links such as "latest" lead to it.
+func (t *Tree) addFolder(from disk, place, name string) error {
+	resolved, err := filepath.EvalSymlinks(filepath.Join(from.Name(), place))
+	if err != nil || t.walked[resolved] {
+		return t.tolerate(name, err)
+	}
+	t.walked[resolved] = true
 	folder, err := from.Open(place)
 	if err != nil {
 		return t.tolerate(name, err)
 	}
-	entries, err := folder.Readdirnames(-1)
+	entries, err := folder.ReadDir(-1)
 	_ = folder.Close() // it was only read
 	if err != nil {
 		return t.tolerate(name, err)
 	}
-	slices.Sort(entries)
-	for _, entry := range slices.DeleteFunc(entries, isLitter) {
-		if err := t.addPlace(from, filepath.Join(place, entry), path.Join(name, cleanName(entry)), parents); err != nil {
+	// Links come last, so that what they lead to keeps its own name.
+	slices.SortFunc(entries, func(a, b fs.DirEntry) int {
+		return cmp.Or(cmp.Compare(a.Type()&fs.ModeSymlink, b.Type()&fs.ModeSymlink), strings.Compare(a.Name(), b.Name()))
+	})
+	for _, entry := range entries {
+		if isLitter(entry.Name()) || entry.Type()&fs.ModeSymlink != 0 && namesNeighbour(resolved, entry.Name()) {
+			continue
+		}
+		if err := t.addPlace(from, filepath.Join(place, entry.Name()), path.Join(name, cleanName(entry.Name())), false); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// namesNeighbour reports whether a link is only a second name for an entry of its folder.
+func namesNeighbour(folder, link string) bool {
+	target, err := filepath.EvalSymlinks(filepath.Join(folder, link))
+	return err == nil && filepath.Dir(target) == folder
 }
 
 func (t *Tree) addFile(from disk, place, name string, listed fs.FileInfo) error {
@@ -144,6 +167,7 @@ func (t *Tree) addFile(from disk, place, name string, listed fs.FileInfo) error 
 		now, err := from.Stat(place)
 		return err != nil || now.Size() != size || !now.ModTime().Equal(listed.ModTime()) || !os.SameFile(now, listed)
 	}}
+	fmt.Fprintln(t.stamp, onDisk.place, size, listed.ModTime().UnixNano())
 	return t.add(&File{Path: name, Size: size, origin: onDisk, stored: func() (io.ReadCloser, error) {
 		file, err := from.Open(place)
 		if err != nil {
@@ -152,3 +176,6 @@ func (t *Tree) addFile(from disk, place, name string, listed fs.FileInfo) error 
 		return &section{io.NewSectionReader(file, 0, size), file.Close}, nil
 	}}, 0)
 }
+
+// Stamp changes with the place, size or time of any file that was added from disk.
+func (t *Tree) Stamp() uint64 { return t.stamp.Sum64() }

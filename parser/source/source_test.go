@@ -282,6 +282,45 @@ func TestLinksDoNotLeadOutOfARootOrRoundInCircles(t *testing.T) {
 	assert.Error(t, tree.AddConfined(root, "../secret"))
 }
 
+func TestASecondNameIsNoSecondCapture(t *testing.T) {
+	folder := onDisk(t, map[string]string{"rank0/trace": "T"})
+	for link, target := range map[string]string{"latest": "rank0", "rank0/newest": "trace"} {
+		if err := os.Symlink(target, filepath.Join(folder, link)); err != nil {
+			t.Skip("this system makes no links:", err)
+		}
+	}
+	tree := treeFor(t, Limits{})
+	require.NoError(t, tree.AddPaths(folder))
+	assert.Equal(t, map[string]string{"in/rank0/trace": "T"}, contents(t, tree))
+}
+
+func TestALinkOutOfATarIsReported(t *testing.T) {
+	var out bytes.Buffer
+	archive := tar.NewWriter(&out)
+	require.NoError(t, archive.WriteHeader(&tar.Header{Name: "run/latest", Typeflag: tar.TypeSymlink, Linkname: "rank0"}))
+	require.NoError(t, archive.WriteHeader(&tar.Header{Name: "run/rank1", Typeflag: tar.TypeSymlink, Linkname: "/mnt/rank1"}))
+	require.NoError(t, archive.Close())
+	tree := treeFor(t, Limits{})
+	require.NoError(t, add(tree, "a.tar", out.String()))
+	assert.Equal(t, []profile.Message{profile.Say("source.link_only", "file", "run/rank1", "archive", "a.tar")}, tree.Notes)
+}
+
+func TestAnEmptyPathIsNotTheCurrentFolder(t *testing.T) {
+	assert.Equal(t, "source.empty_path", idOf(treeFor(t, Limits{}).AddPaths("")))
+}
+
+func TestAZipThatBeginsWithASpreadsheetIsOpened(t *testing.T) {
+	var out bytes.Buffer
+	archive := zip.NewWriter(&out)
+	sheet := zipOf("[Content_Types].xml", "x")
+	entry, _ := archive.CreateHeader(&zip.FileHeader{Name: "notes.xlsx"})
+	_, _ = io.WriteString(entry, sheet)
+	require.NoError(t, archive.Close())
+	tree := treeFor(t, Limits{})
+	require.NoError(t, add(tree, "a.zip", out.String()))
+	assert.Equal(t, map[string]string{"a/notes.xlsx": sheet}, contents(t, tree))
+}
+
 func TestLocalExtractsOnlyWhatIsPacked(t *testing.T) {
 	folder := onDisk(t, map[string]string{"a.db": "A", "b.zip": zipOf("b.db", "B")})
 	tree := treeFor(t, Limits{})

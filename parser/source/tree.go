@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"hash"
+	"hash/fnv"
 	"io"
 	"os"
 	"path"
@@ -47,6 +49,9 @@ type Tree struct {
 	expanded  atomic.Int64
 	unpacking atomic.Pointer[File]
 	held      []io.Closer
+	// walked holds the folders on disk that were listed, with links resolved.
+	walked map[string]bool
+	stamp  hash.Hash64
 
 	scratchParent string
 	scratchLock   sync.Mutex
@@ -68,7 +73,10 @@ type origin struct {
 
 // NewTree returns an empty tree. Cancelling ctx stops listing and all reading.
 func NewTree(ctx context.Context, options Options) *Tree {
-	return &Tree{ctx: ctx, limits: cmp.Or(options.Limits, DefaultLimits), scratchParent: options.Scratch, shallow: options.Shallow}
+	return &Tree{
+		ctx: ctx, limits: cmp.Or(options.Limits, DefaultLimits), scratchParent: options.Scratch, shallow: options.Shallow,
+		walked: map[string]bool{}, stamp: fnv.New64a(),
+	}
 }
 
 // AddContent adds a file or archive that is not a file on disk.
