@@ -41,6 +41,8 @@ type description struct {
 	Kind    Kind      `json:"kind"`
 	Source  string    `json:"source"`
 	Created time.Time `json:"created"`
+	// Stamp stands for the files and options of an ImportOnce.
+	Stamp string `json:"stamp,omitempty"`
 }
 
 // settings is all that can change.

@@ -27,7 +27,9 @@ const (
 // input is one of the ways in.
 type input struct {
 	name, source string
-	fill         func(*source.Tree) error
+	// stamp, if given, tells whether the same input comes again.
+	stamp string
+	fill  func(*source.Tree) error
 	// cleanUp, if given, runs when the files are no longer needed.
 	cleanUp func()
 }
@@ -50,10 +52,37 @@ func (s *Store) ImportPath(paths ...string) (string, error) {
 
 // ImportAnywhere is ImportPath without the confinement. It is for paths on the
 // server's own command line, never for one that came in a request.
-func (s *Store) ImportAnywhere(paths ...string) (string, error) {
-	return s.start(input{name: NameOf(paths), source: strings.Join(paths, ", "), fill: func(tree *source.Tree) error {
-		return tree.AddPaths(paths...)
-	}})
+func (s *Store) ImportAnywhere(paths ...string) (string, error) { return s.start(anywhere(paths)) }
+
+func anywhere(paths []string) input {
+	return input{name: NameOf(paths), source: strings.Join(paths, ", "), fill: func(tree *source.Tree) error { return tree.AddPaths(paths...) }}
+}
+
+// ImportOnce is ImportAnywhere, unless it has already stored these very files under
+// the same options. Then it gives that dataset, so that restarts pile up no copies.
+func (s *Store) ImportOnce(paths ...string) (string, error) {
+	in := anywhere(paths)
+	tree := source.NewTree(s.ctx, source.Options{Limits: s.config.Limits, Shallow: true})
+	defer tree.Close()
+	if err := in.fill(tree); err != nil {
+		return "", err
+	}
+	in.stamp = cacheKey(tree.Stamp(), s.config.Options, s.config.Version)
+	if id := s.stamped(in.stamp); id != "" {
+		return id, nil
+	}
+	return s.start(in)
+}
+
+func (s *Store) stamped(stamp string) string {
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	for id, e := range s.entries {
+		if e.state == Ready && e.description.Stamp == stamp {
+			return id
+		}
+	}
+	return ""
 }
 
 // ImportContent starts importing one file or archive that is in memory, such as a sample.
@@ -99,7 +128,7 @@ func (s *Store) start(in input) (string, error) {
 	var random [6]byte
 	_, _ = rand.Read(random[:]) // it never fails
 	e := s.newEntry(hex.EncodeToString(random[:]))
-	e.state, e.description = Importing, description{Format: FormatVersion, Source: in.source, Created: time.Now().UTC()}
+	e.state, e.description = Importing, description{Format: FormatVersion, Source: in.source, Stamp: in.stamp, Created: time.Now().UTC()}
 	e.settings = settings{Name: cmp.Or(cleanTitle(in.name), e.id), Options: s.config.Options}
 	var ctx context.Context
 	ctx, e.cancel = context.WithCancel(s.ctx)

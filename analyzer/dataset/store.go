@@ -35,6 +35,8 @@ type Config struct {
 	Limits      Limits
 	// Options are those that a new dataset starts with.
 	Options analyzer.Options
+	// Version is the program's. ImportOnce reads again what another version has read.
+	Version string
 }
 
 // Store keeps datasets on disk and runs their imports. It is safe for concurrent

@@ -327,3 +327,22 @@ func writeTodaysFormat(t *testing.T) {
 	require.NoError(t, os.CopyFS(filepath.Join(target, "datasets"), os.DirFS(s.datasets())))
 	require.NoError(t, writeJSON(filepath.Join(target, "truth.json"), storedTruth{rank.Slices, len(rank.Steps), size, int64(rank.Compute), int64(rank.Wall)}))
 }
+
+func TestUnchangedPathsAreImportedOnce(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "run.zip")
+	once := func(s *Store) string {
+		id, err := s.ImportOnce(path)
+		require.NoError(t, err)
+		_, err = s.Wait(t.Context(), id)
+		require.NoError(t, err)
+		return id
+	}
+	require.NoError(t, os.WriteFile(path, sample(t, "quickstart"), 0o600))
+	s := openStore(t, Config{})
+	first := once(s)
+	s = restart(t, s)
+	assert.Equal(t, first, once(s))
+
+	require.NoError(t, os.WriteFile(path, sample(t, "truncated-host-only"), 0o600))
+	assert.NotEqual(t, first, once(s))
+}

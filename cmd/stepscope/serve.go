@@ -39,7 +39,7 @@ func (s *serveCommand) Run(ctx context.Context, c *console) error {
 	if err != nil {
 		return err
 	}
-	store, err := dataset.OpenStore(dataset.Config{Data: s.Data, Workspace: s.Workspace, MemoryBytes: request.MemoryBytes, Options: request.Options})
+	store, err := dataset.OpenStore(dataset.Config{Data: s.Data, Workspace: s.Workspace, MemoryBytes: request.MemoryBytes, Options: request.Options, Version: version})
 	if err != nil {
 		return err
 	}
@@ -52,7 +52,7 @@ func (s *serveCommand) Run(ctx context.Context, c *console) error {
 
 	page, id := "/", ""
 	if len(s.Paths) > 0 {
-		if id, err = store.ImportAnywhere(s.Paths...); err != nil {
+		if id, err = store.ImportOnce(s.Paths...); err != nil {
 			return err
 		}
 		page = "/datasets/" + id
