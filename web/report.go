@@ -2,7 +2,6 @@ package web
 
 import (
 	"bytes"
-	"strings"
 
 	"github.com/go-chi/chi/v5"
 
@@ -36,7 +35,7 @@ func (c *call) sendReport(whole *report.Report, name string) error {
 	if err := part.Write(&content, format); err != nil {
 		return err
 	}
-	c.download(strings.NewReplacer("/", "-", `\`, "-").Replace(name)+"."+string(format), contentType, content.Bytes())
+	c.download(report.FileName(name)+"."+string(format), contentType, content.Bytes())
 	return nil
 }
 

@@ -15,10 +15,12 @@ import (
 var (
 	homeFolder = regexp.MustCompile(`(?:[A-Za-z]:)?(?:^|[/\\])(?:home\d*|Users)[/\\][^/\\\s"']+`)
 	// folders finds an absolute path up to its last name, after what precedes it.
-	folders = regexp.MustCompile(`(^|[\s"'“‘(\[（=,;:，：])(?:[A-Za-z]:|~|/[^/\\\s"'<>]+)(?:[/\\][^/\\\s"'<>]+)*[/\\]([^/\\\s])`)
+	folders = regexp.MustCompile(`(^|file://|[\s"'“‘(\[{<（=,;:@|，：\x60])(?:[A-Za-z]:|~|(?:/|\\\\)[^/\\\s"'<>]+)(?:[/\\]+[^/\\\s"'<>]+)*[/\\]+([^/\\\s])`)
+	// hostName finds the HOST_PID with which torch_npu, MindSpore and torch.profiler begin a capture's name.
+	hostName = regexp.MustCompile(`[\w.-]+_(\d+(?:_\d{14,}_ascend_(?:pt|ms)|\.\d{13,}\.pt\.trace))`)
 )
 
-// private cuts absolute paths to their last name and drops user folders, because
+// private cuts absolute paths to their last name and drops user and host names, because
 // reports are made to be sent on. It also turns control characters into spaces.
 func private(text string) string {
 	return strings.Map(func(r rune) rune {
@@ -26,14 +28,24 @@ func private(text string) string {
 			return ' '
 		}
 		return r
-	}, withoutPaths(text))
+	}, anonymous(text))
 }
 
-func withoutPaths(text string) string {
-	if !strings.ContainsAny(text, `/\`) {
+func mayBePrivate(text string) bool {
+	return strings.ContainsAny(text, `/\`) || strings.Contains(text, "_ascend_") || strings.Contains(text, ".pt.trace")
+}
+
+func anonymous(text string) string {
+	if !mayBePrivate(text) {
 		return text
 	}
+	text = hostName.ReplaceAllString(text, "$1")
 	return folders.ReplaceAllString(homeFolder.ReplaceAllString(text, "~"), "$1$2")
+}
+
+// FileName is the name, without extension, under which to save a report on what has this name.
+func FileName(name string) string {
+	return strings.NewReplacer("/", "-", `\`, "-").Replace(private(name))
 }
 
 // typedKeys hold text for the user to paste, whose paths are not from the capture.
@@ -47,7 +59,7 @@ func (r *Report) writeJSON(out *bufio.Writer) error {
 	}
 	// Indented JSON has one value on each line, and a string holds no line end.
 	for line := range bytes.Lines(append(text, '\n')) {
-		if bytes.ContainsAny(line, `/\`) {
+		if mayBePrivate(string(line)) {
 			line = privateLine(line)
 		}
 		_, _ = out.Write(line) // Flush reports the error
@@ -63,6 +75,6 @@ func privateLine(line []byte) []byte {
 	if parts == nil || typedKeys.Match(parts[1]) || json.Unmarshal(parts[2], &value) != nil {
 		return line
 	}
-	parts[2], _ = json.Marshal(withoutPaths(value)) // any string can be written
+	parts[2], _ = json.Marshal(anonymous(value)) // any string can be written
 	return bytes.Join(parts[1:], nil)
 }

@@ -183,12 +183,18 @@ func TestTheUsersOwnCommandKeepsItsPaths(t *testing.T) {
 
 func TestPathsAreCutToTheirLastName(t *testing.T) {
 	for text, want := range map[string]string{
-		"/usr/lib/python3/torch/nn.py(12): forward": "nn.py(12): forward",
-		`read C:\Users\someone\run\trace.json`:      "read trace.json",
-		"HOME=/home/someone":                        "HOME=~",
-		"run/home/someone/rank0/trace.json":         "run~/rank0/trace.json",
-		"“/data/x/a.csv” and /opt/b":                "“a.csv” and b",
-		"Default/AllReduce-op5, 3 tokens/s, 1 / 2":  "Default/AllReduce-op5, 3 tokens/s, 1 / 2",
+		"/usr/lib/python3/torch/nn.py(12): forward":       "nn.py(12): forward",
+		`read C:\Users\someone\run\trace.json`:            "read trace.json",
+		"node-7_59186_20260601142437309_ascend_pt/a.csv":  "59186_20260601142437309_ascend_pt/a.csv",
+		"gpu3.lab_4242.1786592645631512669.pt.trace.json": "4242.1786592645631512669.pt.trace.json",
+		"tp0_rank0.1786592645631512669.pt.trace.json":     "tp0_rank0.1786592645631512669.pt.trace.json",
+		"</data/someone/a.py> f@/data/someone//b.py":      "<a.py> f@b.py",
+		`\\nas\someone\trace.json`:                        "trace.json",
+		"file:///data/someone/a.py":                       "file://a.py",
+		"HOME=/home/someone":                              "HOME=~",
+		"run/home/someone/rank0/trace.json":               "run~/rank0/trace.json",
+		"“/data/x/a.csv” and /opt/b":                      "“a.csv” and b",
+		"Default/AllReduce-op5, 3 tokens/s, 1 / 2":        "Default/AllReduce-op5, 3 tokens/s, 1 / 2",
 	} {
 		assert.Equal(t, want, private(text))
 	}
