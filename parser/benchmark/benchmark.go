@@ -9,9 +9,11 @@ import (
 	"io"
 	"iter"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"stepscope/parser/profile"
 	"stepscope/parser/source"
@@ -87,10 +89,14 @@ func decode(content []byte) string {
 	return text.String()
 }
 
+// ownReport finds the title of a sweep report saved beside its
+// inputs, whose table would repeat their points.
+var ownReport = regexp.MustCompile(`^.* · (?:benchmark results|压测结果)\r?\n`)
+
 func worthReading(file *source.File) bool {
 	head := decode(file.Head())
 	lower := strings.ToLower(head)
-	if head == "" || strings.Contains(head[:min(len(head), 128)], "\x00") || containsAny(lower, traceMarks) {
+	if head == "" || strings.Contains(head[:min(len(head), 128)], "\x00") || containsAny(lower, traceMarks) || ownReport.MatchString(head) {
 		return false
 	}
 	return file.Size <= searchSize ||
@@ -130,11 +136,14 @@ func (r *reading) readText(text string) {
 	if !strings.Contains(strings.TrimSpace(text), "\n") && strings.Contains(text, "\r") {
 		text = strings.ReplaceAll(text, "\r", "\n")
 	}
+	if strings.Contains(text, "\x1b") {
+		text = colourCode.ReplaceAllString(text, "")
+	}
 	head := text[:min(len(text), 64<<10)]
 	lower := strings.ToLower(text)
-	// A script's log may echo the JSON that it saved; the printed result comes first.
 	if containsAny(lower, consoleMarks) {
 		if r.readConsole(text); len(r.records) > 0 {
+			r.readJSON(resultLines(text))
 			return
 		}
 	}
@@ -144,10 +153,27 @@ func (r *reading) readText(text string) {
 	case tool == profile.ToolDCUTable:
 		r.readTable(joinedRow.ReplaceAllString(text, "$1\n$2"), tool, dcuColumns)
 	case tool == profile.ToolOwnTable:
-		r.readTable(text, tool, ownColumns)
+		r.readTable(strings.ReplaceAll(text, "**", ""), tool, ownColumns) // Markdown sets the best figure in bold
 	case isMatrix(head):
 		r.readMatrix(text)
+	case !utf8.ValidString(text) && asciiRemains.MatchString(head):
+		r.note(profile.Say("benchmark.encoding", "file", r.file))
 	}
+}
+
+// asciiRemains is what can still be seen of a Chinese log or table in another encoding.
+var asciiRemains = regexp.MustCompile(`(?i)bs=\d+ ---|ttft|tpot`)
+
+// resultLines blanks the lines of a log that are not whole JSON results.
+func resultLines(text string) string {
+	var kept strings.Builder
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); strings.HasPrefix(line, `{"`) && containsAny(line, jsonMarks) {
+			kept.WriteString(line)
+		}
+		kept.WriteByte('\n')
+	}
+	return kept.String()
 }
 
 // isCutResult recognises a serving result that breaks off before its figures.

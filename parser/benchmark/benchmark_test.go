@@ -31,11 +31,12 @@ func readText(t testing.TB, text string) profile.Benchmarks {
 }
 
 func TestEveryFormatGivesTheSamePoint(t *testing.T) {
+	_, excerpt, _ := strings.Cut(strings.Replace(servingLog, "Mean TTFT", "Total generated tokens: 400\nMean TTFT", 1), "=\n")
 	for tool, texts := range map[profile.BenchmarkTool][]string{
 		profile.ToolOfflineSweep: {offlineLog, "\ufeff" + strings.ReplaceAll(offlineLog, "\n", "\r\n")},
-		profile.ToolVLLMServe:    {servingLog, servingJSON, "[" + servingJSON + "]", "[main] " + strings.ReplaceAll(servingLog, "\n", "\n[main] ")},
-		profile.ToolDCUTable:     {dcuTable, strings.Replace(dcuTable, "\n", " ", 1)},
-		profile.ToolOwnTable:     {ownTable},
+		profile.ToolVLLMServe:    {servingLog, servingJSON, "[" + servingJSON + "]", "[main] " + strings.ReplaceAll(servingLog, "\n", "\n[main] "), excerpt, servingLog + servingJSON},
+		profile.ToolDCUTable:     {dcuTable, strings.Replace(dcuTable, "\n", " ", 1), "\x1b[32m" + strings.ReplaceAll(dcuTable, "\n", "\x1b[0m\n")},
+		profile.ToolOwnTable:     {ownTable, "| bs | output tok/s | ttft_ms | tpot_ms |\n|---|---|---|---|\n| 4 | **100** | 30 | 40 |\n"},
 	} {
 		for _, text := range texts {
 			found := readText(t, text)
@@ -65,6 +66,26 @@ func TestLogAndJSONOfOneRunCountOnce(t *testing.T) {
 	require.Len(t, found.Runs[0].Points, 1)
 	assert.Equal(t, profile.Some(100), found.Runs[0].Points[0].InputLen)
 	assert.Equal(t, profile.Some(100.001), found.Runs[0].Points[0].OutputTokensPerS)
+}
+
+func TestJSONAppendedToALogIsRead(t *testing.T) {
+	found := readText(t, servingLog+`{"completed": 8, "max_concurrency": 16, "mean_ttft_ms": 99}`)
+	require.Len(t, found.Runs, 2)
+	assert.Equal(t, []any{profile.Some(99.0), 11}, []any{found.Runs[1].Points[0].TTFT, found.Runs[1].Points[0].Line})
+}
+
+func TestMergedCellsHoldForTheRowsBelow(t *testing.T) {
+	found := readText(t, "model,input_len,concurrency,ttft_ms\nA,128,1,20\n,,2,30\nB,,1,25\n,,2,35\n")
+	require.Len(t, found.Runs, 2)
+	assert.Equal(t, profile.Some(128), found.Runs[0].Points[1].InputLen)
+	assert.Equal(t, "B", found.Runs[1].Labels.Model)
+	assert.False(t, found.Runs[1].Points[1].InputLen.Known)
+}
+
+func TestAnotherEncodingIsNamed(t *testing.T) {
+	found := readText(t, "--- \xc5\xfa\xc1\xbf\xb4\xf3\xd0\xa1 bs=4 ---\n")
+	require.Len(t, found.Warnings, 1)
+	assert.Equal(t, "benchmark.encoding", found.Warnings[0].ID())
 }
 
 func TestMatrixPairsLengthsByPosition(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 )
 
 // consoleMarks are words, in lower case, of which every console result has one.
-var consoleMarks = []string{"serving benchmark result", "批量大小", "requests/s", "avg latency", "namespace("}
+var consoleMarks = []string{"serving benchmark result", "total generated tokens:", "批量大小", "requests/s", "avg latency", "namespace("}
 
 var (
 	colourCode     = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]`)
@@ -73,9 +73,6 @@ func (r *reading) readConsole(text string) {
 	for number, line := range numberedLines(text) {
 		// A progress bar redraws itself with bare carriage returns.
 		for part := range strings.SplitSeq(line, "\r") {
-			if strings.Contains(part, "\x1b") {
-				part = colourCode.ReplaceAllString(part, "")
-			}
 			if c.block != nil && endsInDigit(part) && endsText(text, part, line) {
 				c.warn("truncated.benchmark", number)
 				c.closeBlock()
@@ -166,6 +163,9 @@ func (c *console) readLabelled(number int, line string) {
 	key, value := splitLabel(line)
 	if key == "" && c.prefix < len(line) {
 		key, value = splitLabel(line[c.prefix:])
+	}
+	if key == "completed" && c.block == nil {
+		c.openBlock(profile.ToolVLLMServe, number) // an excerpt that lacks its heading
 	}
 	isSetting := key == "request_rate" || key == "max_concurrency" || key == "benchmark_duration"
 	if key == "" || c.block == nil && !isSetting {

@@ -106,11 +106,14 @@ func (r *reading) readTable(text string, tool profile.BenchmarkTool, columns []c
 	if err != nil {
 		return // the caller matched this header already
 	}
+	var above fields
 	for rows.Next() {
 		values := fields{}
 		for i, c := range columns {
 			readCell(rows, i, c, values)
 		}
+		fillMerged(values, above)
+		above = values
 		complaint, unreadable := rows.Forgive()
 		switch {
 		case unreadable:
@@ -129,6 +132,19 @@ func (r *reading) readTable(text string, tool profile.BenchmarkTool, columns []c
 		r.note(profile.Say("benchmark.no_rows", "file", r.file))
 	}
 	r.noteUnclearThroughput(rows, columns)
+}
+
+// fillMerged restores merged cells, which a spreadsheet saves in their first row
+// only. Those of one model end where the next model begins.
+func fillMerged(values, above fields) {
+	if values.has("model") && values["model"] != above["model"] {
+		return
+	}
+	for _, key := range [...]string{"model", "hardware", "tp_size", "input_len", "output_len"} {
+		if !values.has(key) && above.has(key) {
+			values[key] = above[key]
+		}
+	}
 }
 
 func readCell(rows *table.Reader, i int, c column, values fields) {
