@@ -64,3 +64,18 @@ func TestSweepCommand(t *testing.T) {
 	assert.Equal(t, exitUnusable, run(t.Context(), []string{"sweep", "--lang=en", "../../samples/quickstart.zip"}, &stdout, &stderr))
 	assert.Contains(t, stderr.String(), "No benchmark result")
 }
+
+func TestAReportBesideItsLogsIsNoInput(t *testing.T) {
+	folder := t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(folder, "a.csv"), []byte("concurrency,ttft_ms\n1,20\n2,30\n"), 0o600))
+	sweep := func(arguments ...string) string {
+		var out strings.Builder
+		require.Equal(t, exitResult, run(t.Context(), append([]string{"sweep", folder}, arguments...), &out, &out))
+		return out.String()
+	}
+	want := sweep("--format=json")
+	for _, name := range []string{"en.csv", "en.md", "en.json", "en.html", "en.txt", "zh.csv", "zh.md", "zh.txt"} {
+		sweep("--lang", name[:2], "-o", filepath.Join(folder, name))
+		assert.Equal(t, want, sweep("--format=json"), name)
+	}
+}
