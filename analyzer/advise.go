@@ -20,7 +20,7 @@ func (r *Result) findings() advice.Findings {
 	for _, rank := range r.Ranks {
 		findings.Ranks = append(findings.Ranks, advice.Rank{
 			ID: rank.Rank, Facts: rank.Facts, HasHost: rank.Has.Host, HasQueue: rank.Has.Queue, Method: rank.StepMethod, Steps: rank.Steps,
-			Causes: rank.IdleCauses, Idle: rank.Idle, Attribution: &rank.Attribution, Memory: rank.Memory,
+			Idle: rank.Idle, Attribution: &rank.Attribution, Memory: rank.Memory,
 		})
 	}
 	return findings

@@ -3,7 +3,6 @@ package samples
 
 import (
 	"embed"
-	"io/fs"
 	"slices"
 	"strings"
 )
@@ -29,6 +28,3 @@ func Names() []string {
 	}
 	return names
 }
-
-// Open opens a sample's zip. The file is also an io.ReaderAt and an io.Seeker.
-func Open(name string) (fs.File, error) { return FS.Open(name + ".zip") }

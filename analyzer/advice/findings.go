@@ -32,7 +32,6 @@ type Rank struct {
 	HasHost, HasQueue bool
 	Method            steps.Method
 	Steps             []steps.Step
-	Causes            []idle.CauseTotal
 	Idle              idle.Summary
 	Attribution       *kernels.Result
 	Memory            *memory.Result

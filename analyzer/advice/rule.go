@@ -35,15 +35,6 @@ type rule struct {
 // rules is in the order of detection: a rule may give way to an earlier one.
 var rules = slices.Concat(captureRules, hostRules, communicationRules, computeRules, memoryRules)
 
-// RuleIDs lists the stable ids of all rules.
-func RuleIDs() []string {
-	ids := make([]string, len(rules))
-	for i := range rules {
-		ids[i] = rules[i].id
-	}
-	return ids
-}
-
 // finding is why a rule fired, and what it would change.
 type finding struct {
 	evidence []Evidence

@@ -49,9 +49,8 @@ func (s *Store) makeSnapshot(e *entry, options analyzer.Options, earlier *snapsh
 	e.holders++
 	writtenAt := e.writtenAt
 	s.lock.Unlock()
-	resultPath, _ := e.folder.analysis(options)
 	p := &snapshot{
-		store: s, entry: e, options: options, build: cacheKey(resultPath, indexPrefix()), users: 1,
+		store: s, entry: e, options: options, users: 1,
 		trusted: func(file os.FileInfo) bool { return file.ModTime().Before(writtenAt) },
 	}
 	defer func() {

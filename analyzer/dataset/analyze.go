@@ -16,9 +16,6 @@ import (
 // Limits bound one input.
 type Limits = source.Limits
 
-// DefaultLimits are those that apply unless others are given.
-func DefaultLimits() Limits { return source.DefaultLimits }
-
 // Request says how to read an input once, without a store. The zero value is usable.
 type Request struct {
 	Options analyzer.Options

@@ -17,6 +17,7 @@ import (
 
 	"stepscope/analyzer"
 	"stepscope/fixtures"
+	"stepscope/parser/source"
 )
 
 func assertNothingLeft(t *testing.T, s *Store, datasets int) {
@@ -117,7 +118,7 @@ func TestASourceThatChangesFailsTheImport(t *testing.T) {
 }
 
 func TestAnUploadThatDropsOrIsTooLargeLeavesNothing(t *testing.T) {
-	limits := DefaultLimits()
+	limits := source.DefaultLimits
 	limits.UploadBytes = 1000
 	s := openStore(t, Config{Limits: limits})
 	_, err := s.NewUpload(1001)

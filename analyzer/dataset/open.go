@@ -25,8 +25,6 @@ type Dataset struct {
 	Benchmarks profile.Benchmarks
 	// Labels are the user's, by run name.
 	Labels map[string]profile.RunLabels
-	// Build changes whenever what the dataset shows does, so it can key caches.
-	Build string
 
 	snapshot *snapshot
 	closing  sync.Once
@@ -38,7 +36,6 @@ type snapshot struct {
 	store    *Store
 	entry    *entry
 	options  analyzer.Options
-	build    string
 	context  *inputContext
 	analysis *analyzer.Analysis
 	order    []int
@@ -132,7 +129,7 @@ func (p *snapshot) handle() *Dataset {
 	p.users++
 	return &Dataset{
 		Info: p.entry.info(), Analysis: p.analysis, Options: p.options, Benchmarks: p.context.Benchmarks,
-		Labels: p.entry.settings.Labels, Build: p.build, snapshot: p,
+		Labels: p.entry.settings.Labels, snapshot: p,
 	}
 }
 
@@ -203,11 +200,6 @@ func (d *Dataset) Rank(position int) (*profile.Rank, error) {
 }
 
 func (p *snapshot) ref(position int) rankRef { return p.context.Ranks[p.order[position]] }
-
-// Args returns the JSON object behind an ArgsID of Result.Ranks[position].
-func (d *Dataset) Args(position int, id profile.ArgsID) ([]byte, error) {
-	return d.snapshot.args(position, id)
-}
 
 func (p *snapshot) args(position int, id profile.ArgsID) ([]byte, error) {
 	open := &p.ranks[position]

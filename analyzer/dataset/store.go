@@ -16,6 +16,7 @@ import (
 
 	"stepscope/analyzer"
 	"stepscope/parser/profile"
+	"stepscope/parser/source"
 )
 
 // maxNameLength is in characters.
@@ -86,7 +87,7 @@ type entry struct {
 
 // OpenStore takes over a data folder, and clears away what a crash left there.
 func OpenStore(config Config) (_ *Store, err error) {
-	config.Limits = cmp.Or(config.Limits, DefaultLimits())
+	config.Limits = cmp.Or(config.Limits, source.DefaultLimits)
 	s := &Store{config: config, budget: newBudget(config.MemoryBytes), turns: make(chan struct{}, runningImports), entries: map[string]*entry{}}
 	if s.workspace, err = openWorkspace(config.Workspace); err != nil {
 		return nil, err
@@ -186,9 +187,6 @@ func (s *Store) Close() error {
 	}
 	return errors.Join(os.RemoveAll(s.scratch()), s.claim.Close(), s.workspace.Close())
 }
-
-// Limits are those that this store applies.
-func (s *Store) Limits() Limits { return s.config.Limits }
 
 // List returns every dataset, the newest first.
 func (s *Store) List() []Info {

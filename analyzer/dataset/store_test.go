@@ -181,7 +181,6 @@ func TestOptionsAnalyseAgainAndLast(t *testing.T) {
 	assert.Equal(t, profile.PhaseDecode, before.Result.Phases[0].Phase, "an open dataset does not change")
 	_, err := readWhole(before)
 	require.NoError(t, err)
-	assert.NotEqual(t, before.Build, open(t, s, id).Build)
 	assert.Equal(t, profile.PhaseMixed, open(t, s, id).Result.Phases[0].Phase)
 	assert.Len(t, names(t, s.datasets(), id, cachePrefix+"result-*"), 1)
 

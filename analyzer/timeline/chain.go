@@ -103,11 +103,7 @@ func (v *View) launchedBy(root profile.SliceID) (launched Launched) {
 }
 
 // Arrow joins two slices.
-type Arrow struct {
-	From, To Place
-	// Category is the capture's word for a flow, and empty for a link of a launch chain.
-	Category string
-}
+type Arrow struct{ From, To Place }
 
 // arrows collects links, each once.
 type arrows struct {
@@ -119,9 +115,9 @@ func (a *arrows) has(from, to profile.SliceID) bool {
 	return slices.ContainsFunc(a.list, func(arrow Arrow) bool { return arrow.From.Slice == from && arrow.To.Slice == to })
 }
 
-func (a *arrows) add(from, to profile.SliceID, category string) {
+func (a *arrows) add(from, to profile.SliceID) {
 	if !a.has(from, to) {
-		a.list = append(a.list, Arrow{From: a.view.Place(from), To: a.view.Place(to), Category: category})
+		a.list = append(a.list, Arrow{From: a.view.Place(from), To: a.view.Place(to)})
 	}
 }
 
@@ -131,7 +127,7 @@ func (a *arrows) addChain(id, stop profile.SliceID) {
 	rank := a.view.Rank
 	for caller := range rank.Callers(id) {
 		if rank.LaneOf(caller) != rank.LaneOf(id) || rank.Slices.End(caller) < rank.Slices.Start[id] {
-			a.add(caller, id, "")
+			a.add(caller, id)
 		}
 		if id = caller; id == stop {
 			return
@@ -144,7 +140,7 @@ func (v *View) flowsOf(id profile.SliceID) []Arrow {
 	flows := arrows{view: v}
 	for _, flow := range v.Rank.Flows {
 		if (flow.From == id || flow.To == id) && flow.From != flow.To && len(flows.list) < listed {
-			flows.add(flow.From, flow.To, v.Rank.Text(flow.Category))
+			flows.add(flow.From, flow.To)
 		}
 	}
 	return flows.list

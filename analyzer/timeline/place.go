@@ -15,8 +15,6 @@ type Place struct {
 	Slice      profile.SliceID
 	Start, End profile.Time
 	Label      string
-	Kind       profile.Kind
-	Class      profile.Class
 	// Row is on its lane. Device work has an OperatorRow too.
 	Row, OperatorRow int
 }
@@ -47,7 +45,7 @@ func (v *View) Busy(band Band) profile.Time {
 func (v *View) Place(id profile.SliceID) Place {
 	s, symbol := &v.Rank.Slices, v.Rank.SymbolOf(id)
 	place := Place{
-		Slice: id, Start: s.Start[id], End: s.End(id), Label: v.Label(s.Symbol[id]), Kind: symbol.Kind, Class: symbol.Class,
+		Slice: id, Start: s.Start[id], End: s.End(id), Label: v.Label(s.Symbol[id]),
 		Row: v.rowIn(v.Index.Lanes[v.Rank.LaneOf(id)], id), OperatorRow: NoRow,
 	}
 	if operators := v.Index.Operators; symbol.Kind.IsWork() && len(operators) > 0 {

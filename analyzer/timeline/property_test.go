@@ -42,7 +42,7 @@ func TestRowsHoldEverySliceOnceAndNeverOverlap(t *testing.T) {
 		id := profile.SliceID(rapid.IntRange(0, s.Len()-1).Draw(t, "slice"))
 		place := view.Place(id)
 		require.Contains(t, view.slicesOf(place.Row), id)
-		if place.Kind.IsWork() {
+		if view.Rank.SymbolOf(place.Slice).Kind.IsWork() {
 			require.Contains(t, view.slicesOf(place.OperatorRow), id)
 		}
 		if caller := s.Caller[id]; caller != profile.NoSlice && view.Rank.LaneOf(caller) == view.Rank.LaneOf(id) {

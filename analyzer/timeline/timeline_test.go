@@ -88,7 +88,7 @@ func TestAFilterDimsOnlyTheSideThatItSpeaksOf(t *testing.T) {
 	}
 	host := []string{"aten::mm", "Dequeue", "launch"}
 	assert.Equal(t, append(host, "Cast"), lit(Query{Name: "Cast"}))
-	assert.Equal(t, append(host, "Cast"), lit(Query{Classes: []profile.Class{describe(t, view, "Cast").Class}}))
+	assert.Equal(t, append(host, "Cast"), lit(Query{Classes: []profile.Class{view.Rank.SymbolOf(describe(t, view, "Cast").Slice).Class}}))
 	assert.Equal(t, []string{"aten::mm", "MatMul", "Cast", "marker"}, lit(Query{Name: "aten::mm"}))
 	assert.Equal(t, host, lit(Query{Name: "absent"}))
 	assert.Equal(t, []string{"MatMul"}, lit(Query{Text: "matm"}))

@@ -44,26 +44,14 @@ func (r *reading) scanSteps(in *input, db *database.DB) error {
 }
 
 func (t *traffic) scanTransfers(db *database.DB) error {
-	const name, group, step = 0, 1, 2
-	keyOf := func(row database.Row) string { return row.Text(name) + "@" + row.Text(group) + "@" + row.Text(step) }
-	// There is a row per packet size, and each repeats its transport's total.
-	sent, counted := map[string]wire{}, map[string]bool{}
-	err := db.Scan("CommAnalyzerBandwidth", []string{"hccl_op_name", "group_name", "step", "transport_type", "transit_size"}, func(row database.Row) {
-		key, transport := keyOf(row), row.Text(3)
-		if sum := sent[key]; !counted[key+transport] {
-			sum.add(transport, row.Float(4))
-			sent[key], counted[key+transport] = sum, true
-		}
-	})
-	columns := []string{"hccl_op_name", "group_name", "step", "start_timestamp", "elapse_time", "transit_time", "wait_time"}
-	return cmp.Or(err, db.Scan("CommAnalyzerTime", columns, func(row database.Row) {
-		sum := sent[keyOf(row)]
-		start := min(max(row.Float(3)*float64(profile.Microsecond), 0), float64(profile.MaxTime))
+	const name, group, start, elapsed, transit = 0, 1, 2, 3, 4
+	columns := []string{"hccl_op_name", "group_name", "start_timestamp", "elapse_time", "transit_time"}
+	return db.Scan("CommAnalyzerTime", columns, func(row database.Row) {
 		t.addTransfer(row.Text(name), row.Text(group), profile.Transfer{
-			Start: profile.Time(start), Bytes: sum.bytes(),
-			Elapsed: fromMillis(row.Float(4)), Transit: fromMillis(row.Float(5)), Wait: fromMillis(row.Float(6)),
+			Start:   profile.Time(min(max(row.Float(start)*float64(profile.Microsecond), 0), float64(profile.MaxTime))),
+			Elapsed: fromMillis(row.Float(elapsed)), Transit: fromMillis(row.Float(transit)),
 		})
-	}))
+	})
 }
 
 func (t *traffic) scanLinks(db *database.DB) error {

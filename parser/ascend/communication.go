@@ -78,24 +78,15 @@ type transferEntry struct {
 		Start   json.Number `json:"Start Timestamp(us)"`
 		Elapsed figure      `json:"Elapse Time(ms)"`
 		Transit figure      `json:"Transit Time(ms)"`
-		Wait    figure      `json:"Wait Time(ms)"`
 	} `json:"Communication Time Info"`
-	Transports map[string]struct {
-		Size figure `json:"Transit Size(MB)"`
-	} `json:"Communication Bandwidth Info"`
 }
 
 func (r *reading) readTransfers(in *input) error {
 	err := eachEntry(r, in, func(name, group string, entry *transferEntry) {
-		var sent wire
-		for transport, figures := range entry.Transports {
-			sent.add(transport, float64(figures.Size))
-		}
 		times := entry.Times
 		start, _ := profile.ParseTime(times.Start, profile.Microsecond)
 		r.traffic.addTransfer(name, group, profile.Transfer{
-			Start: start, Bytes: sent.bytes(),
-			Elapsed: fromMillis(float64(times.Elapsed)), Transit: fromMillis(float64(times.Transit)), Wait: fromMillis(float64(times.Wait)),
+			Start: start, Elapsed: fromMillis(float64(times.Elapsed)), Transit: fromMillis(float64(times.Transit)),
 		})
 	})
 	if err != nil {

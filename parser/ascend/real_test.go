@@ -76,7 +76,6 @@ func TestRealDatabaseAndTextDescribeTheSameModel(t *testing.T) {
 	for _, rank := range []*profile.Rank{text, db} {
 		assert.Equal(t, []int{24, 1800, 185, 495, 184, 4, 8},
 			[]int{rank.Facts.Cores, rank.Facts.ClockMHz, len(rank.Measures), len(rank.Memory), len(rank.Allocations), len(rank.Transfers), len(rank.Links)})
-		assert.EqualValues(t, 28647232, rank.Transfers[0].Bytes)
 	}
 }
 

@@ -176,8 +176,8 @@ func TestSideFiles(t *testing.T) {
 
 	require.Len(t, rank.Transfers, 1)
 	transfer := rank.Transfers[0]
-	assert.Equal(t, []any{profile.Time(1736412474000120200), 80 * us, 10 * us, 20 * us, int64(3_500_000), "503"},
-		[]any{transfer.Start, transfer.Elapsed, transfer.Transit, transfer.Wait, transfer.Bytes, rank.Text(transfer.Group)})
+	assert.Equal(t, []any{profile.Time(1736412474000120200), 80 * us, 10 * us, "503"},
+		[]any{transfer.Start, transfer.Elapsed, transfer.Transit, rank.Text(transfer.Group)})
 	assert.Equal(t, []profile.Link{
 		{Group: "503", Operation: "reduce_scatter", Transport: "HCCS", From: 2, To: 3, Bytes: 3_000_000, Transit: 200 * us},
 	}, rank.Links)

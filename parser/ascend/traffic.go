@@ -45,22 +45,6 @@ func fromMegabytes(value float64) int64 { return wholeNumber(value * 1e6) }
 // shortGroup shortens a group's id to the digits that its collectives' names carry.
 func shortGroup(id string) string { return id[max(len(id)-3, 0):] }
 
-// wire sums the bytes sent over each transport. SDMA repeats HCCS, PCIE and SIO.
-type wire struct{ rdma, sdma, others int64 }
-
-func (w *wire) add(transport string, megabytes float64) {
-	switch size := fromMegabytes(megabytes); transport {
-	case "RDMA":
-		w.rdma += size
-	case "SDMA":
-		w.sdma += size
-	default:
-		w.others += size
-	}
-}
-
-func (w *wire) bytes() int64 { return w.rdma + max(w.sdma, w.others) }
-
 func (t *traffic) addTransfer(name, group string, figures profile.Transfer) {
 	if name != totalEntry {
 		t.transfers = append(t.transfers, transfer{Transfer: figures, name: name, group: group})

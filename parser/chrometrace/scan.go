@@ -13,7 +13,6 @@ const (
 	keyName     = 'n' | 'a'<<8 | 'm'<<16 | 'e'<<24
 	keyArgs     = 'a' | 'r'<<8 | 'g'<<16 | 's'<<24
 	keyEvents   = 1
-	keyUnknown  = 0
 )
 
 var keysByName = map[string]uint32{

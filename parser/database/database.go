@@ -67,15 +67,6 @@ func (db *DB) Close() { _ = db.conn.Close() } // nothing was written, so nothing
 // Has reports whether the table exists. Case is ignored, as it is for columns.
 func (db *DB) Has(table string) bool { return db.tables[strings.ToLower(table)] != "" }
 
-// Tables lists the tables, in no order.
-func (db *DB) Tables() []string {
-	names := make([]string, 0, len(db.tables))
-	for _, name := range db.tables {
-		names = append(names, name)
-	}
-	return names
-}
-
 // Columns lists a table's columns, and nothing for a missing table.
 func (db *DB) Columns(table string) ([]string, error) {
 	if !db.Has(table) {

@@ -37,7 +37,7 @@ func TestScanProbesTablesAndColumns(t *testing.T) {
 	for _, absent := range []string{"missing", "Endless"} {
 		require.NoError(t, db.Scan(absent, []string{"i"}, func(database.Row) { t.Fatal("visited a row of", absent) }))
 	}
-	assert.Equal(t, []string{"Task"}, db.Tables())
+	assert.True(t, db.Has("task"))
 	beside, _ := os.ReadDir(dir)
 	assert.Len(t, beside, 1)
 }

@@ -97,8 +97,7 @@ type VendorStep struct {
 
 // Transfer is the vendor's account of one collective.
 type Transfer struct {
-	Start, Elapsed, Transit, Wait Time
-	Bytes                         int64
+	Start, Elapsed, Transit Time
 	// Name and Group equal those of the collective's Symbol, if it has one.
 	Name, Group StringID
 	// Operation is as in Symbol. vocabulary.Label fills it.

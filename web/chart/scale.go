@@ -65,17 +65,6 @@ func scaled(low, high, factor float64, units ...string) Axis {
 	return axis
 }
 
-// Doubling returns a logarithmic axis with ticks at powers of two.
-func Doubling(low, high float64) Axis {
-	first := math.Floor(math.Log2(max(low, 1)))
-	last := max(math.Ceil(math.Log2(max(high, 1))), first+1)
-	axis := Axis{Min: math.Exp2(first), Max: math.Exp2(last), Log: true}
-	for power := first; power <= last; power += math.Ceil((last - first) / 10) {
-		axis.Ticks = append(axis.Ticks, Tick{math.Exp2(power), plain(math.Exp2(power))})
-	}
-	return axis
-}
-
 func plain(value float64) string {
 	if value = math.Round(value*1e6) / 1e6; value == math.Trunc(value) {
 		return locale.Number(value)

@@ -20,8 +20,7 @@ func TestTicksAreRoundAndShareAUnit(t *testing.T) {
 	assert.Equal(t, []string{"0 ms", "0.5 ms", "1 ms", "1.5 ms"}, tickLabels(Durations(0, 1400*profile.Microsecond)))
 	assert.Equal(t, []string{"0 GiB", "20 GiB", "40 GiB", "60 GiB"}, tickLabels(Sizes(0, 59<<30)))
 	assert.Equal(t, []string{"-1,000", "0", "1,000", "2,000", "3,000"}, tickLabels(Numbers(-800, 2900)))
-	assert.Equal(t, []string{"2", "4", "8", "16"}, tickLabels(Doubling(3, 12)))
-	assert.InDelta(t, 50, Doubling(1, 16).X(4), 1e-9)
+	assert.InDelta(t, 50, Axis{Min: 1, Max: 16, Log: true}.X(4), 1e-9)
 }
 
 func TestAnAxisHoldsItsValuesWithFewTicks(t *testing.T) {

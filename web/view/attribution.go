@@ -15,9 +15,8 @@ import (
 // Grouping is how the Attribution page divides time: its "by" parameter.
 type Grouping string
 
-// The groupings.
+// The groupings besides the empty one, which is by name.
 const (
-	ByName   Grouping = ""
 	ByShape  Grouping = "shape"
 	ByPhase  Grouping = "phase"
 	ByCaller Grouping = "caller"
