@@ -49,6 +49,9 @@ type Result struct {
 	Warnings []profile.Message `json:"-"`
 }
 
+// InCollectives is the time in collectives, as a mean over ranks.
+func (r *Result) InCollectives() profile.Time { return r.Waiting.Value + r.Transfer.Value + r.Unsplit }
+
 // Late is a rank that the others wait for.
 type Late struct {
 	Rank int `json:"rank"`

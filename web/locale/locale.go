@@ -67,6 +67,14 @@ func From(ctx context.Context) *Locale {
 // Has reports whether the catalogs hold id.
 func (l *Locale) Has(id string) bool { return l.catalog.find(id) != nil }
 
+// Help words the explanation of id, which stands under ID.help, or is empty if there is none.
+func (l *Locale) Help(id string) string {
+	if !l.Has(id + ".help") {
+		return ""
+	}
+	return l.T(id + ".help")
+}
+
 // T words id with name, value pairs. A value may itself be a profile.Term or a
 // profile.Message. A "count" of one picks the "one" form where a message has it.
 func (l *Locale) T(id string, pairs ...any) string {

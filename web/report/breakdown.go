@@ -216,7 +216,7 @@ func (r *Report) addSteps(result *analyzer.Result) {
 	r.add(r.section("steps", complete), acrossRanks(r.words, result,
 		func(rank *analyzer.Rank) []steps.Step { return rank.Steps },
 		func(_ *analyzer.Rank, step *steps.Step) []view.Cell {
-			tokens := view.MaybeCell(profile.Optional[int]{Value: step.Tokens, Known: step.Tokens > 0}, view.CountCell)
+			tokens := view.KnownCountCell(step.Tokens)
 			cells := []view.Cell{view.CountCell(step.Index), r.phaseCell(step.Phase), tokens, r.factCell(profile.Some(step.Typical())), view.TimeCell(step.Time.Wall)}
 			for bucket := range breakdown.Bucket(breakdown.BucketCount) {
 				cells = append(cells, view.TimeCell(step.Time.In(bucket)))

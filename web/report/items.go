@@ -42,7 +42,7 @@ func (w words) itemTable(items []compare.Item, heading column, name func(compare
 		time := func(time profile.Time, calls float64) view.Cell {
 			return view.MaybeCell(profile.Optional[profile.Time]{Value: time, Known: calls > 0}, view.TimeCell)
 		}
-		return slices.Concat([]view.Cell{name(item), {Text: w.t("item_status." + string(item.Status)), Tone: tone}}, pairCells(item.Calls.Before, item.Calls.After, numberCell), []view.Cell{
+		return slices.Concat([]view.Cell{name(item), {Text: w.t("item_status." + string(item.Status)), Tone: tone}}, pairCells(item.Calls.Before, item.Calls.After, view.DecimalCell), []view.Cell{
 			time(item.Time.Before, item.Calls.Before), time(item.Time.After, item.Calls.After), timeChangeCell(item.Change, tone), changeCell(item.MedianChange, view.Neutral),
 		})
 	}, slices.Concat([]column{heading, w.column("report.status")}, w.pairColumns(w.numberColumn("word.calls", "")), []column{

@@ -63,7 +63,7 @@ func Sweep(name string, result sweep.Result, l *locale.Locale) *Report {
 	r.addScaling(result.Scaling)
 	r.addCoverage(result.Coverage)
 	r.add(r.section(SweepRuns, document), tableOf(result.Runs, func(run sweep.Run) []view.Cell {
-		parallel := view.MaybeCell(profile.Optional[int]{Value: run.Labels.Parallel, Known: run.Labels.Parallel > 0}, view.CountCell)
+		parallel := view.KnownCountCell(run.Labels.Parallel)
 		return []view.Cell{
 			nameCell(run.Name, ""), r.wordCell("benchmark_tool." + string(run.Tool)), view.TextCell(private(run.Labels.Model)),
 			view.TextCell(private(run.Labels.Hardware)), parallel, view.CountCell(len(run.Points)), r.statusCell(run.Status),

@@ -39,11 +39,7 @@ type column struct {
 const microseconds = "us"
 
 func (w words) column(id string) column {
-	c := column{Column: view.Column{Label: w.t(id)}}
-	if w.l.Has(id + ".help") {
-		c.Help = w.t(id + ".help")
-	}
-	return c
+	return column{Column: view.Column{Label: w.t(id), Help: w.l.Help(id)}}
 }
 
 func (w words) nameColumn(id string) column {
@@ -147,8 +143,6 @@ func (w words) paintedCell(id string, paint chart.Paint) view.Cell {
 func (w words) classCell(class profile.Class) view.Cell {
 	return w.paintedCell("class."+class.String(), chart.Class(class))
 }
-
-func numberCell(value float64) view.Cell { return view.NumberCell(value, locale.Number(value)) }
 
 // changeCell is a change in percent, coloured when the tone is not neutral.
 func changeCell(percent profile.Optional[float64], tone view.Tone) view.Cell {

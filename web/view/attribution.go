@@ -133,10 +133,6 @@ func (a *Attribution) lede(ctx context.Context) string {
 	return T(ctx, id, "calls", locale.Count(calls), "time", a.whole())
 }
 
-func className(ctx context.Context, class profile.Class) string {
-	return T(ctx, "class."+class.String())
-}
-
 // attributionChoices offers the values of one parameter. The table's columns change with it, so its order does not carry over.
 func attributionChoices(ctx context.Context, p *Page, name string, values ...string) (choices []Choice) {
 	for _, value := range values {
@@ -171,64 +167,6 @@ func (a *Attribution) parts(ctx context.Context, p *Page) (parts []chart.Part) {
 		}
 	}
 	return parts
-}
-
-// callsURL opens the timeline on a row's calls. It is empty where the row has no timeline.
-func callsURL(p *Page, stat *kernels.Stat) string {
-	if stat.Longest == (profile.Span{}) {
-		return ""
-	}
-	return p.To(TimelineSection, "rank", p.Rank().Rank, "kernel", stat.Name)
-}
-
-// ownSpanURL opens the timeline on evidence from the rank that the page shows.
-func ownSpanURL(p *Page, span profile.Span) string {
-	if span == (profile.Span{}) {
-		return ""
-	}
-	span.Rank = p.Rank().Rank
-	return p.SpanURL(span)
-}
-
-func kernelCell(p *Page, stat *kernels.Stat) Cell {
-	return Cell{Text: stat.Label(), Tip: stat.Name, Href: callsURL(p, stat), Paint: chart.Class(stat.Class)}
-}
-
-func shapeCell(stat *kernels.Stat) Cell {
-	if stat.Inputs == "" {
-		return TextCell(locale.Absent)
-	}
-	tensors := slices.DeleteFunc(strings.Split(strings.ReplaceAll(stat.Inputs, ",", "×"), ";"), func(shape string) bool { return shape == "" })
-	return Cell{Content: shapeText(strings.Join(tensors, ", ")), Tip: strings.TrimSpace(stat.Inputs + "\n" + stat.InputTypes)}
-}
-
-func figureColumn(ctx context.Context, id string) Column {
-	column := Column{Label: T(ctx, id), Numeric: true}
-	if locale.From(ctx).Has(id + ".help") {
-		column.Help = T(ctx, id+".help")
-	}
-	return column
-}
-
-// statColumn is a column of a table of kernels or host calls.
-type statColumn struct {
-	Column
-	cell func(*kernels.Stat) Cell
-}
-
-func statTable(id string, columns []statColumn, stats []*kernels.Stat) Table {
-	table := Table{ID: id, Limit: openAttributionRows}
-	for _, column := range columns {
-		table.Columns = append(table.Columns, column.Column)
-	}
-	for _, stat := range stats {
-		row := make([]Cell, len(columns))
-		for i, column := range columns {
-			row[i] = column.cell(stat)
-		}
-		table.Rows = append(table.Rows, row)
-	}
-	return table
 }
 
 func (a *Attribution) nameColumns(ctx context.Context, p *Page) []statColumn {

@@ -77,29 +77,16 @@ func (v *idleView) figures(ctx context.Context) []Figure {
 	}
 }
 
-func causeCell(ctx context.Context, cause breakdown.Cause) Cell {
-	id := "cause." + cause.String()
-	return Cell{Text: T(ctx, id), Tip: T(ctx, id+".help"), Paint: chart.Cause(cause)}
-}
-
-// lengthCell is a span's length, linked to the timeline.
-func (p *Page) lengthCell(span profile.Span) Cell {
-	if span.End == span.Start {
-		return TextCell(locale.Absent)
-	}
-	return p.spanCell(TimeCell(span.End-span.Start), span)
-}
-
 func (v *idleView) causeTable(ctx context.Context) Table {
 	table := Table{Columns: slices.Concat(
 		[]Column{textColumn(ctx, "idle.cause"), textColumn(ctx, "idle.meaning")},
-		columnsOf(ctx, "word.total", "idle.of_wall", "idle.gaps", "idle.longest"),
+		figureColumns(ctx, "word.total", "idle.of_wall", "idle.gaps", "idle.longest"),
 	)}
 	for _, total := range v.Causes {
 		cause := causeCell(ctx, total.Cause)
 		table.Rows = append(table.Rows, []Cell{
 			cause, {Content: aside(cause.Tip)}, TimeCell(total.Total), ShareCell(total.Total.Percent(v.sum.Time.Wall), cause.Paint),
-			knownCount(total.Count), v.page.lengthCell(total.Longest),
+			KnownCountCell(total.Count), v.page.lengthCell(total.Longest),
 		})
 	}
 	return table
@@ -120,7 +107,7 @@ func culpritCell(ctx context.Context, name string, cause breakdown.Cause) Cell {
 func (v *idleView) culpritTable(ctx context.Context) Table {
 	table := Table{ID: "culprits", Limit: 10, Columns: slices.Concat(
 		[]Column{{Label: T(ctx, "idle.culprit"), Name: true}, textColumn(ctx, "idle.cause")},
-		columnsOf(ctx, "word.total", "idle.of_idle", "idle.gaps", "idle.longest"),
+		figureColumns(ctx, "word.total", "idle.of_idle", "idle.gaps", "idle.longest"),
 	)}
 	for _, culprit := range v.Culprits {
 		table.Rows = append(table.Rows, []Cell{
@@ -133,7 +120,7 @@ func (v *idleView) culpritTable(ctx context.Context) Table {
 
 func (v *idleView) gapTable(ctx context.Context) Table {
 	table := Table{ID: "gaps", Limit: 8, Columns: slices.Concat(
-		[]Column{{Label: T(ctx, "idle.culprit"), Name: true}, textColumn(ctx, "idle.cause")}, columnsOf(ctx, "word.step", "word.duration"),
+		[]Column{{Label: T(ctx, "idle.culprit"), Name: true}, textColumn(ctx, "idle.cause")}, figureColumns(ctx, "word.step", "word.duration"),
 	)}
 	for _, gap := range v.Longest {
 		table.Rows = append(table.Rows, []Cell{

@@ -72,7 +72,9 @@ func kernelChecks(ctx context.Context, p *Page) []Figure {
 	const notablePercent = 3
 	rank := p.Rank()
 	check := func(id string) Figure {
-		return Figure{Label: T(ctx, id), Help: T(ctx, id+".help"), Value: locale.Absent, Note: T(ctx, "kernels.not_recorded")}
+		figure := explained(ctx, id, locale.Absent)
+		figure.Note = T(ctx, "kernels.not_recorded")
+		return figure
 	}
 	cost := func(id string, stats []kernels.Stat) Figure {
 		figure, total := check(id), kernels.Sum(stats)
@@ -107,17 +109,8 @@ func kernelChecks(ctx context.Context, p *Page) []Figure {
 	return figures
 }
 
-func warnIf(wrong bool) Tone {
-	if wrong {
-		return Warn
-	}
-	return Neutral
-}
-
 func megahertz(value float64) string          { return locale.Number(value) + " MHz" }
 func expertRatio(m *kernels.Imbalance) string { return fmt.Sprintf("%.2f×", m.Ratio) }
-func decimalCell(value float64) Cell          { return NumberCell(value, locale.Number(value)) }
-
 func boundCell(ctx context.Context, bound kernels.Bound) Cell {
 	if bound == kernels.BoundUnknown {
 		return TextCell(locale.Absent)
@@ -210,17 +203,15 @@ func matmulTable(ctx context.Context, p *Page) Table {
 			arithmetic.Text, arithmetic.Tip = T(ctx, "kernels.other_width", "bits", product.InputBits), T(ctx, "kernels.no_peak_for_width")
 		}
 		return []Cell{
-			size, MaybeCell(profile.Optional[int]{Value: product.WeightBits, Known: product.WeightBits > 0}, CountCell),
-			decimalCell(rates.TFLOPS), arithmetic,
-			MaybeCell(rates.GBps, decimalCell), MaybeCell(rates.BandwidthShare, ofPeak),
+			size, KnownCountCell(product.WeightBits),
+			DecimalCell(rates.TFLOPS), arithmetic,
+			MaybeCell(rates.GBps, DecimalCell), MaybeCell(rates.BandwidthShare, ofPeak),
 		}
 	})
 }
 
 func expertsTable(ctx context.Context, m *kernels.Imbalance) Table {
-	table := Table{ID: "experts", Limit: 2 * openLimitRows, Columns: []Column{
-		figureColumn(ctx, "word.rank"), figureColumn(ctx, "kernels.expert_share"), figureColumn(ctx, "word.total"), figureColumn(ctx, "word.calls"),
-	}}
+	table := Table{ID: "experts", Limit: 2 * openLimitRows, Columns: figureColumns(ctx, "word.rank", "kernels.expert_share", "word.total", "word.calls")}
 	var whole profile.Time
 	for _, load := range m.Ranks {
 		whole += load.Total

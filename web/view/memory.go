@@ -46,22 +46,19 @@ func roughly(ctx context.Context, seconds float64) string {
 }
 
 func memoryFigures(ctx context.Context, m *memory.Result) []Figure {
-	figure := func(id, value string) Figure {
-		return Figure{Label: T(ctx, id), Help: T(ctx, id+".help"), Value: value}
-	}
-	allocated := figure("memory.peak_allocated", locale.Bytes(m.PeakAllocated))
+	allocated := explained(ctx, "memory.peak_allocated", locale.Bytes(m.PeakAllocated))
 	if m.Capacity.Known {
 		share := 100 * float64(m.PeakAllocated) / float64(m.Capacity.Value)
 		allocated.Note = T(ctx, "memory.of_card", "share", locale.Percent(share), "size", locale.Bytes(m.Capacity.Value))
 	}
-	reserved, unused := figure("memory.peak_reserved", locale.Absent), figure("memory.fragmentation", locale.Absent)
+	reserved, unused := explained(ctx, "memory.peak_reserved", locale.Absent), explained(ctx, "memory.fragmentation", locale.Absent)
 	if f := m.Fragmentation.Value; m.Fragmentation.Known {
 		reserved.Value, unused.Value, unused.Tone = locale.Bytes(m.PeakReserved), locale.Percent(f.Percent), warnIf(f.High)
 		if unused.Note = T(ctx, "memory.unused", "size", locale.Bytes(f.Bytes)); f.Rising {
 			unused.Note = T(ctx, "memory.unused_rising", "size", locale.Bytes(f.Bytes))
 		}
 	}
-	growth := figure("memory.growth", locale.Maybe(m.GrowthPerStep, locale.Bytes))
+	growth := explained(ctx, "memory.growth", locale.Maybe(m.GrowthPerStep, locale.Bytes))
 	if growth.Tone = warnIf(m.Growth != nil); m.Growth == nil && m.StepsCompared >= memory.FewestSteps {
 		growth.Value = T(ctx, "kernels.none")
 	}

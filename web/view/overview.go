@@ -6,6 +6,7 @@ import (
 
 	"stepscope/analyzer"
 	"stepscope/analyzer/breakdown"
+	"stepscope/analyzer/kernels"
 	"stepscope/parser/profile"
 	"stepscope/web/chart"
 	"stepscope/web/locale"
@@ -63,10 +64,7 @@ func (p *Page) topKernelTable(l *locale.Locale) Table {
 		{Label: l.T("word.share"), Help: l.T("overview.kernels.share.help"), Numeric: true},
 	}}
 	rank := p.Rank()
-	var total profile.Time
-	for _, class := range rank.Classes {
-		total += class.Total
-	}
+	total := kernels.Sum(rank.Classes)
 	for _, kernel := range rank.Kernels[:min(len(rank.Kernels), topKernels)] {
 		paint := chart.Class(kernel.Class)
 		name := Cell{Text: kernel.Label(), Tip: kernel.Name + "\n" + l.T("class."+kernel.Class.String()), Paint: paint}
@@ -99,11 +97,8 @@ func CaptureFacts(l *locale.Locale, result *analyzer.Result) []Figure {
 	}
 	var facts []Figure
 	add := func(name, value string) {
-		fact := Figure{Label: l.T("overview.fact." + name), Value: value}
-		if help := "overview.fact." + name + ".help"; l.Has(help) {
-			fact.Help = l.T(help)
-		}
-		facts = append(facts, fact)
+		id := "overview.fact." + name
+		facts = append(facts, Figure{Label: l.T(id), Help: l.Help(id), Value: value})
 	}
 	if result.Vendor != "" {
 		add("vendor", l.T("vendor."+string(result.Vendor)))

@@ -27,7 +27,7 @@ func ranksConclusion(ctx context.Context, result *analyzer.Result) (title, lede 
 	if len(cluster.SlowLinks) > 0 {
 		findings = append(findings, slowLinkSentence(ctx, cluster.SlowLinks[0]))
 	}
-	total := collectiveTime(cluster)
+	total := cluster.InCollectives()
 	switch share := locale.Percent(cluster.Waiting.Value.Percent(total)); {
 	case total == 0:
 		findings = append(findings, T(ctx, "ranks.no_collectives"))
@@ -46,10 +46,6 @@ func ranksConclusion(ctx context.Context, result *analyzer.Result) (title, lede 
 	return findings[0], lede
 }
 
-func collectiveTime(cluster *ranks.Result) profile.Time {
-	return cluster.Waiting.Value + cluster.Transfer.Value + cluster.Unsplit
-}
-
 func slowLinkSentence(ctx context.Context, link ranks.Link) string {
 	return T(ctx, "ranks.slow_link", "from", link.From, "to", link.To, "transport", link.Transport,
 		"factor", locale.Number(link.Slowdown), "rate", locale.Number(link.Bandwidth))
@@ -60,18 +56,18 @@ func splitFigures(ctx context.Context, result *analyzer.Result) []Figure {
 	part := func(id string, length profile.Optional[profile.Time]) Figure {
 		figure := explained(ctx, id, locale.Maybe(length, profile.Time.String))
 		if length.Known {
-			figure.Note = locale.Percent(length.Value.Percent(collectiveTime(cluster)))
+			figure.Note = locale.Percent(length.Value.Percent(cluster.InCollectives()))
 		}
 		return figure
 	}
 	figures := []Figure{
-		explained(ctx, "ranks.in_collectives", collectiveTime(cluster).String()),
+		explained(ctx, "ranks.in_collectives", cluster.InCollectives().String()),
 		part("ranks.waiting", cluster.Waiting), part("ranks.transfer", cluster.Transfer),
 	}
 	if cluster.WaitingForMissing > 0 {
 		figures = append(figures, part("ranks.for_missing", profile.Some(cluster.WaitingForMissing)))
 	}
-	if cluster.Unsplit.Percent(collectiveTime(cluster)) >= 1 {
+	if cluster.Unsplit.Percent(cluster.InCollectives()) >= 1 {
 		figures = append(figures, part("ranks.unsplit", profile.Some(cluster.Unsplit)))
 	}
 	return figures
@@ -91,7 +87,7 @@ func lateSection(late ranks.Late) Section {
 }
 
 func stageTable(ctx context.Context, cluster *ranks.Result) Table {
-	table := Table{Columns: append([]Column{textColumn(ctx, "ranks.stage"), textColumn(ctx, "word.rank")}, columnsOf(ctx, "ranks.active?")...)}
+	table := Table{Columns: append([]Column{textColumn(ctx, "ranks.stage"), textColumn(ctx, "word.rank")}, figureColumns(ctx, "ranks.active")...)}
 	for i, stage := range cluster.Stages {
 		table.Rows = append(table.Rows, []Cell{
 			TextCell(strconv.Itoa(i)), TextCell(profile.Ranges(stage)), ShareCell(cluster.StageActive[i], chart.Accent),
@@ -110,8 +106,8 @@ func splitCells(split ranks.Split) []Cell {
 
 func (p *Page) rankTable(ctx context.Context) Table {
 	table := Table{ID: "rank-list", Limit: 16, Columns: slices.Concat(
-		columnsOf(ctx, "word.rank"), []Column{textColumn(ctx, "word.bottleneck")},
-		columnsOf(ctx, "bucket.compute?", "bucket.communication?", "bucket.idle?", "ranks.waiting?", "ranks.transfer?", "ranks.came_last?"),
+		figureColumns(ctx, "word.rank"), []Column{textColumn(ctx, "word.bottleneck")},
+		figureColumns(ctx, "bucket.compute", "bucket.communication", "bucket.idle", "ranks.waiting", "ranks.transfer", "ranks.came_last"),
 	)}
 	for i, rank := range p.Result.Ranks {
 		var share ranks.Share
@@ -137,7 +133,7 @@ func (p *Page) rankTable(ctx context.Context) Table {
 func (p *Page) collectiveTable(ctx context.Context) Table {
 	table := Table{ID: "collectives", Limit: 12, Columns: append(
 		[]Column{{Label: T(ctx, "ranks.operation"), Name: true}},
-		columnsOf(ctx, "ranks.size", "word.calls", "word.total", "word.mean", "ranks.waiting?", "ranks.transfer?", "ranks.bandwidth?", "idle.longest")...,
+		figureColumns(ctx, "ranks.size", "word.calls", "word.total", "word.mean", "ranks.waiting", "ranks.transfer", "ranks.bandwidth", "idle.longest")...,
 	)}
 	for _, kind := range p.Result.Cluster.Collectives {
 		name, size := kind.Operation, TextCell(locale.Absent)
@@ -151,7 +147,7 @@ func (p *Page) collectiveTable(ctx context.Context) Table {
 		}
 		table.Rows = append(table.Rows, slices.Concat(
 			[]Cell{TextCell(name), size, CountCell(kind.Count), TimeCell(kind.Total), TimeCell(kind.Total / profile.Time(kind.Count))},
-			splitCells(kind.Split), []Cell{MaybeCell(kind.Bandwidth, decimalCell), p.lengthCell(kind.Longest)},
+			splitCells(kind.Split), []Cell{MaybeCell(kind.Bandwidth, DecimalCell), p.lengthCell(kind.Longest)},
 		))
 	}
 	return table

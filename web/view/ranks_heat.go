@@ -143,12 +143,12 @@ func linkTable(ctx context.Context, links []ranks.Link) Table {
 	const most = 500
 	table := Table{ID: "links", Limit: 8, Columns: append(
 		[]Column{textColumn(ctx, "ranks.group"), textColumn(ctx, "ranks.positions"), textColumn(ctx, "ranks.transport")},
-		columnsOf(ctx, "ranks.size", "ranks.bandwidth")...,
+		figureColumns(ctx, "ranks.size", "ranks.bandwidth")...,
 	)}
 	for _, link := range links {
 		if link.Group != "" && len(table.Rows) < most {
 			table.Rows = append(table.Rows, []Cell{
-				TextCell(link.Group), TextCell(linkName(link)), TextCell(link.Transport), BytesCell(link.Bytes), decimalCell(link.Bandwidth),
+				TextCell(link.Group), TextCell(linkName(link)), TextCell(link.Transport), BytesCell(link.Bytes), DecimalCell(link.Bandwidth),
 			})
 		}
 	}

@@ -34,11 +34,6 @@ func stepsConclusion(ctx context.Context, rank *analyzer.Rank) (title, lede stri
 	return T(ctx, "steps.conclusion."+commonest.Phase.String(), "counts", strings.Join(counts, T(ctx, "word.comma")), "median", commonest.Median), lede
 }
 
-// explained is a figure whose label has a ".help" entry.
-func explained(ctx context.Context, id, value string) Figure {
-	return Figure{Label: T(ctx, id), Help: T(ctx, id+".help"), Value: value}
-}
-
 func stepFigures(ctx context.Context, rank *analyzer.Rank) []Figure {
 	method := rank.StepMethod
 	signal := func(id, by, confidence string) Figure {
@@ -72,36 +67,10 @@ func stepFigures(ctx context.Context, rank *analyzer.Rank) []Figure {
 	return figures
 }
 
-// columnsOf makes numeric columns from catalog ids. An id that ends in "?" has a ".help" entry.
-func columnsOf(ctx context.Context, ids ...string) []Column {
-	columns := make([]Column, len(ids))
-	for i, id := range ids {
-		id, helped := strings.CutSuffix(id, "?")
-		if columns[i] = (Column{Label: T(ctx, id), Numeric: true}); helped {
-			columns[i].Help = T(ctx, id+".help")
-		}
-	}
-	return columns
-}
-
-func textColumn(ctx context.Context, id string) Column { return Column{Label: T(ctx, id)} }
-
-func phaseCell(ctx context.Context, phase profile.Phase) Cell {
-	return Cell{Text: T(ctx, "phase."+phase.String()), Paint: chart.Phase(phase)}
-}
-
-// spanCell links a cell to the timeline, unless the span is empty or its rank has no timeline.
-func (p *Page) spanCell(cell Cell, span profile.Span) Cell {
-	if at := p.Result.RankByID(span.Rank); span.End > span.Start && at >= 0 && p.Result.Ranks[at].Has.Device {
-		return cell.Linked(p.SpanURL(span))
-	}
-	return cell
-}
-
 func (p *Page) rankPhaseTable(ctx context.Context) Table {
 	table := Table{Columns: slices.Concat(
 		[]Column{textColumn(ctx, "word.phase"), textColumn(ctx, "word.bottleneck")},
-		columnsOf(ctx, "word.steps", "steps.median?", "steps.p99?", "score.compute?", "score.communication?", "score.copy?", "score.host?"),
+		figureColumns(ctx, "word.steps", "steps.median", "steps.p99", "score.compute", "score.communication", "score.copy", "score.host"),
 	)}
 	for _, phase := range p.Rank().Phases {
 		row := []Cell{
@@ -158,11 +127,6 @@ func (p *Page) stepCell(step *steps.Step) Cell {
 	return p.spanCell(NumberCell(float64(step.Index), strconv.Itoa(step.Index)), profile.Span{Rank: p.Rank().Rank, Start: step.Start, End: step.End})
 }
 
-// knownCount holds a count in which zero stands for unknown.
-func knownCount(n int) Cell {
-	return MaybeCell(profile.Optional[int]{Value: n, Known: n > 0}, CountCell)
-}
-
 func executionName(ctx context.Context, execution steps.Execution) string {
 	if execution == "" {
 		return locale.Absent
@@ -172,16 +136,16 @@ func executionName(ctx context.Context, execution steps.Execution) string {
 
 func (p *Page) stepTable(ctx context.Context, shown []*steps.Step) Table {
 	table := Table{ID: "step-list", Limit: 25, Columns: slices.Concat(
-		columnsOf(ctx, "word.step"), []Column{textColumn(ctx, "word.phase")},
-		columnsOf(ctx, "steps.tokens", "steps.requests", "word.duration", "bucket.compute?", "bucket.communication?", "bucket.copy?", "bucket.idle?", "steps.launches?"),
+		figureColumns(ctx, "word.step"), []Column{textColumn(ctx, "word.phase")},
+		figureColumns(ctx, "steps.tokens", "steps.requests", "word.duration", "bucket.compute", "bucket.communication", "bucket.copy", "bucket.idle", "steps.launches"),
 		[]Column{textColumn(ctx, "idle.execution"), textColumn(ctx, "steps.marks")},
 	)}
 	for _, step := range shown {
 		t := step.Time
 		table.Rows = append(table.Rows, []Cell{
-			p.stepCell(step), phaseCell(ctx, step.Phase), knownCount(step.Tokens), knownCount(step.Requests),
+			p.stepCell(step), phaseCell(ctx, step.Phase), KnownCountCell(step.Tokens), KnownCountCell(step.Requests),
 			TimeCell(t.Wall), TimeCell(t.Compute), TimeCell(t.Communication), TimeCell(t.Copy), TimeCell(t.Idle),
-			knownCount(step.Launches), TextCell(executionName(ctx, step.Execution)), stepMarks(ctx, step),
+			KnownCountCell(step.Launches), TextCell(executionName(ctx, step.Execution)), stepMarks(ctx, step),
 		})
 	}
 	return table
@@ -190,8 +154,8 @@ func (p *Page) stepTable(ctx context.Context, shown []*steps.Step) Table {
 // unusualTable sets each step beside the mean typical one of its phase.
 func (p *Page) unusualTable(ctx context.Context, unusual []*steps.Step) Table {
 	table := Table{ID: "unusual", Limit: 8, Columns: slices.Concat(
-		columnsOf(ctx, "word.step"), []Column{textColumn(ctx, "word.phase"), textColumn(ctx, "steps.marks")},
-		columnsOf(ctx, "word.duration", "steps.excess?"), []Column{textColumn(ctx, "steps.mostly")},
+		figureColumns(ctx, "word.step"), []Column{textColumn(ctx, "word.phase"), textColumn(ctx, "steps.marks")},
+		figureColumns(ctx, "word.duration", "steps.excess"), []Column{textColumn(ctx, "steps.mostly")},
 	)}
 	var typical [profile.PhaseCount]steps.Sum
 	for i := range p.Rank().Steps {

@@ -57,6 +57,14 @@ func NumberCell(value float64, text string) Cell { return Cell{Text: text, Value
 // CountCell holds a whole number.
 func CountCell[T ~int | ~int64](n T) Cell { return NumberCell(float64(n), locale.Count(n)) }
 
+// KnownCountCell holds a count in which zero stands for unknown.
+func KnownCountCell(n int) Cell {
+	return MaybeCell(profile.Optional[int]{Value: n, Known: n > 0}, CountCell)
+}
+
+// DecimalCell holds a plain figure.
+func DecimalCell(value float64) Cell { return NumberCell(value, locale.Number(value)) }
+
 // TimeCell holds a duration.
 func TimeCell(time profile.Time) Cell { return NumberCell(float64(time), time.String()) }
 

@@ -36,14 +36,9 @@ type factList struct {
 }
 
 func (f *factList) add(name, value string, known bool) {
-	if !known {
-		return
+	if id := "timeline.fact." + name; known {
+		f.facts = append(f.facts, Figure{Label: f.words.T(id), Help: f.words.Help(id), Value: value})
 	}
-	fact := Figure{Label: f.words.T("timeline.fact." + name), Value: value}
-	if help := "timeline.fact." + name + ".help"; f.words.Has(help) {
-		fact.Help = f.words.T(help)
-	}
-	f.facts = append(f.facts, fact)
 }
 
 func (f *factList) addTimes(member timeline.Member, start, end profile.Time) {

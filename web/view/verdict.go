@@ -73,7 +73,7 @@ func VerdictDetail(l *locale.Locale, result *analyzer.Result) (string, Section) 
 
 func communicationDetail(l *locale.Locale, result *analyzer.Result, all steps.Sum) string {
 	cluster, peerWait := &result.Cluster, all.Causes[breakdown.CausePeerWait]
-	inCollectives := cluster.Waiting.Value + cluster.Transfer.Value + cluster.Unsplit
+	inCollectives := cluster.InCollectives()
 	detail := profile.Say("overview.because.exposed")
 	switch {
 	case peerWait > all.Time.Communication && len(cluster.Stages) > 1:
