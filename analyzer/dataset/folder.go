@@ -2,13 +2,10 @@ package dataset
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"hash/fnv"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"time"
 
@@ -117,6 +114,16 @@ func (f folder) remove(unwanted func(name string) bool) {
 	}
 }
 
+func (f folder) size() (bytes int64) {
+	entries, _ := os.ReadDir(string(f))
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil {
+			bytes += info.Size()
+		}
+	}
+	return bytes
+}
+
 func (f folder) withArgs(capture int, read func(profile.ArgsStore) error) error {
 	blocksPath, indexPath := f.args(capture)
 	var blocks []argsBlock
@@ -152,85 +159,4 @@ func (f folder) keepAnalysis(analysis *analyzer.Analysis, order []int, options a
 		return err
 	}
 	return writeColumns(result, &storedResult{analysis.Result, order})
-}
-
-// writeFile makes a file appear whole or not at all.
-func writeFile(path string, write func(*os.File) error) error {
-	file, err := os.CreateTemp(filepath.Dir(path), "*"+partSuffix)
-	if err != nil {
-		return writeFailed(err)
-	}
-	if err = cmp.Or(write(file), file.Close()); err == nil {
-		err = os.Rename(file.Name(), path)
-	}
-	if err != nil {
-		_ = os.Remove(file.Name()) // or else at the next start
-	}
-	return writeFailed(err)
-}
-
-// writeColumns does not wait for the disk. A cache need not: if the power fails,
-// so does its checksum, and it is built again. Other files get syncFiles.
-func writeColumns[T any](path string, value *T) error {
-	return writeFile(path, func(file *os.File) error { return columns.Write(file, value) })
-}
-
-func writeJSON(path string, value any) error {
-	return writeFile(path, func(file *os.File) error { return cmp.Or(json.NewEncoder(file).Encode(value), file.Sync()) })
-}
-
-func syncFiles(paths ...string) error {
-	for _, path := range paths {
-		// Windows flushes only what is open for writing.
-		file, err := os.OpenFile(path, os.O_WRONLY, 0)
-		if err == nil {
-			err = cmp.Or(file.Sync(), file.Close())
-		}
-		if err != nil {
-			return writeFailed(err)
-		}
-	}
-	return nil
-}
-
-func readJSON(path string, into any) error {
-	text, err := os.ReadFile(path)
-	if err == nil {
-		err = json.Unmarshal(text, into)
-	}
-	return damaged(path, err)
-}
-
-// syncFolder makes renames durable. Windows has no such call and needs none.
-func syncFolder(path string) error {
-	if runtime.GOOS == "windows" {
-		return nil
-	}
-	opened, err := os.Open(path)
-	if err == nil {
-		err = cmp.Or(opened.Sync(), opened.Close())
-	}
-	return writeFailed(err)
-}
-
-func writeFailed(err error) error {
-	if _, worded := errors.AsType[profile.Message](err); worded || err == nil {
-		return err
-	}
-	return profile.Say("store.write", "error", withoutPath(err))
-}
-
-func damaged(path string, err error) error {
-	if err == nil {
-		return nil
-	}
-	return profile.Say("damaged_dataset", "file", filepath.Base(path), "error", withoutPath(err))
-}
-
-// withoutPath keeps the server's own paths out of messages.
-func withoutPath(err error) error {
-	if failed, ok := errors.AsType[*fs.PathError](err); ok {
-		return failed.Err
-	}
-	return err
 }

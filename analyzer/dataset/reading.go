@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"log/slog"
-	"runtime/debug"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -164,44 +161,4 @@ func unusableBecause(capture source.Capture, err error) profile.Message {
 		return message
 	}
 	return profile.Say("unusable.unreadable", "label", capture.Label, "error", err)
-}
-
-// refuse joins the first few reasons why nothing was usable.
-func refuse(reasons []profile.Message) error {
-	const shown = 5
-	var errs []error
-	for _, reason := range reasons[:min(shown, len(reasons))] {
-		errs = append(errs, reason)
-	}
-	if len(reasons) > shown {
-		errs = append(errs, profile.Say("unusable.more", "count", len(reasons)-shown))
-	}
-	return errors.Join(errs...)
-}
-
-// Reasons lists the messages that an error of this package consists of, the
-// main one first.
-func Reasons(err error) []profile.Message {
-	if joined, ok := err.(interface{ Unwrap() []error }); ok {
-		var all []profile.Message
-		for _, one := range joined.Unwrap() {
-			all = append(all, Reasons(one)...)
-		}
-		return all
-	}
-	if message, ok := errors.AsType[profile.Message](err); ok {
-		return []profile.Message{message}
-	}
-	if errors.Is(err, context.Canceled) {
-		return []profile.Message{profile.Say("cancelled")}
-	}
-	return []profile.Message{profile.Say("failed", "error", err)}
-}
-
-// contain turns a panic into an error, so that one input cannot end the server.
-func contain(err *error) {
-	if cause := recover(); cause != nil {
-		slog.Error("internal error", "cause", cause, "stack", string(debug.Stack()))
-		*err = profile.Say("failed.internal", "error", fmt.Sprint(cause))
-	}
 }

@@ -164,16 +164,6 @@ func (e *entry) load() error {
 	return err
 }
 
-func (f folder) size() (bytes int64) {
-	entries, _ := os.ReadDir(string(f))
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil {
-			bytes += info.Size()
-		}
-	}
-	return bytes
-}
-
 // Close cancels the imports, waits for them and gives up the data folder.
 // Datasets that are still open stay usable until they are closed.
 func (s *Store) Close() error {

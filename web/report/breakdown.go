@@ -4,49 +4,14 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/a-h/templ"
-
 	"stepscope/analyzer"
 	"stepscope/analyzer/breakdown"
-	"stepscope/analyzer/compare"
 	"stepscope/analyzer/idle"
-	"stepscope/analyzer/kernels"
 	"stepscope/analyzer/steps"
 	"stepscope/parser/profile"
 	"stepscope/web/chart"
 	"stepscope/web/view"
 )
-
-// ranked is an item of one rank.
-type ranked[T any] struct {
-	rank *analyzer.Rank
-	item *T
-}
-
-// acrossRanks lists the leading rank's items for reading, then the others' as data.
-func acrossRanks[T any](w words, result *analyzer.Result, items func(*analyzer.Rank) []T, row func(*analyzer.Rank, *T) []view.Cell, columns ...column) table {
-	leader := leadingRank(result)
-	var all []ranked[T]
-	for i, rank := range append([]*analyzer.Rank{leader}, result.Ranks...) {
-		if own := items(rank); i == 0 || rank != leader && len(all) > 0 {
-			for j := range own {
-				all = append(all, ranked[T]{rank, &own[j]})
-			}
-		}
-	}
-	return tableOf(all, func(one ranked[T]) []view.Cell {
-		return append([]view.Cell{view.CountCell(one.rank.Rank)}, row(one.rank, one.item)...)
-	}, append([]column{w.numberColumn("word.rank", "").only(data)}, columns...)...).top(len(items(leader)))
-}
-
-// rankSection names the leading rank in its title, if there are others.
-func (w words) rankSection(id string, reach reach, result *analyzer.Result) section {
-	s := w.section(id, reach)
-	if len(result.Ranks) > 1 {
-		s.title = w.aside(s.title, w.t("word.rank_n", "rank", leadingRank(result).Rank))
-	}
-	return s
-}
 
 func (w words) verdictColumns() []column {
 	return []column{
@@ -63,8 +28,6 @@ func (w words) verdictCells(verdict breakdown.Verdict) []view.Cell {
 	}
 	return cells
 }
-
-func (w words) phaseCell(phase profile.Phase) view.Cell { return w.wordCell("phase." + phase.String()) }
 
 func (r *Report) addPhases(result *analyzer.Result) {
 	phases := tableOf(result.Phases, func(phase analyzer.Phase) []view.Cell {
@@ -145,58 +108,6 @@ func (r *Report) addRanks(result *analyzer.Result) {
 	r.add(r.section("ranks", glance), ranks, findings)
 }
 
-// treemap draws the leading rank's kernels, per step of a phase if one is given.
-func treemap(label string, result *analyzer.Result, phase profile.Optional[profile.Phase]) templ.Component {
-	rank := leadingRank(result)
-	scope := kernels.PhaseStats{Steps: 1, Kernels: rank.Kernels}
-	if phase.Known {
-		scope = compare.StatsOf(rank, phase.Value)
-	}
-	stats := slices.Clone(scope.Kernels)
-	for i, stat := range stats {
-		stats[i].Name, stats[i].Short = private(stat.Name), private(stat.Short)
-		stats[i].Total, stats[i].Count = stat.Total/profile.Time(scope.Steps), max(stat.Count/int64(scope.Steps), 1)
-	}
-	return chart.Treemap(label, stats, nil)
-}
-
-func (r *Report) addAttribution(result *analyzer.Result) {
-	totals := map[*analyzer.Rank]profile.Time{}
-	for _, rank := range result.Ranks {
-		totals[rank] = kernels.Sum(rank.Classes)
-	}
-	maybeTime := func(time profile.Optional[profile.Time]) view.Cell { return view.MaybeCell(time, view.TimeCell) }
-	calls, total, share := r.numberColumn("word.calls", ""), r.timeColumn("word.total"), r.percentColumn("word.share")
-	mean, median, p95 := r.timeColumn("word.mean"), r.timeColumn("word.median").only(document), r.timeColumn("report.p95").only(complete)
-
-	var kernelMap any
-	if leadingRank(result).Has.Kernels {
-		kernelMap = treemap(r.t("report.section.classes"), result, profile.Optional[profile.Phase]{})
-	}
-	r.add(r.rankSection("classes", glance, result), kernelMap, acrossRanks(r.words, result,
-		func(rank *analyzer.Rank) []kernels.Stat { return rank.Classes },
-		func(rank *analyzer.Rank, s *kernels.Stat) []view.Cell {
-			return []view.Cell{r.classCell(s.Class), view.CountCell(s.Count), view.TimeCell(s.Total), view.ShareCell(s.Total.Percent(totals[rank]), chart.Class(s.Class))}
-		}, r.column("word.class"), calls, total, share))
-	r.add(r.rankSection("kernels", glance, result), acrossRanks(r.words, result,
-		func(rank *analyzer.Rank) []kernels.Stat { return rank.Kernels },
-		func(rank *analyzer.Rank, s *kernels.Stat) []view.Cell {
-			return []view.Cell{
-				nameCell(s.Name, s.Short), r.classCell(s.Class), view.CountCell(s.Count), view.TimeCell(s.Mean), maybeTime(s.P50), maybeTime(s.P95),
-				view.TimeCell(s.Total), view.PercentCell(s.Total.Percent(totals[rank])),
-			}
-		}, r.nameColumn("word.kernel"), r.column("word.class"), calls, mean, median, p95, total, share))
-	operators := document
-	if !leadingRank(result).Has.Kernels {
-		operators = glance
-	}
-	r.add(r.rankSection("operators", operators, result), acrossRanks(r.words, result,
-		func(rank *analyzer.Rank) []kernels.Stat { return rank.Operators },
-		func(_ *analyzer.Rank, s *kernels.Stat) []view.Cell {
-			return []view.Cell{nameCell(s.Name, s.Short), view.CountCell(s.Count), view.TimeCell(s.Mean), maybeTime(s.P50), maybeTime(s.P95), view.TimeCell(s.Total), maybeTime(s.Self)}
-		}, r.nameColumn("word.name"), calls, mean, median, p95, total, r.timeColumn("report.self")))
-}
-
 func (r *Report) addMemory(result *analyzer.Result) {
 	measured := slices.DeleteFunc(slices.Clone(result.Ranks), func(rank *analyzer.Rank) bool { return rank.Memory == nil })
 	reach := document
@@ -223,8 +134,4 @@ func (r *Report) addSteps(result *analyzer.Result) {
 			}
 			return cells
 		}, columns...))
-}
-
-func (w words) factCell(fact profile.Optional[bool]) view.Cell {
-	return view.MaybeCell(fact, func(holds bool) view.Cell { return w.wordCell("report.fact." + strconv.FormatBool(holds)) })
 }

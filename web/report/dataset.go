@@ -48,15 +48,6 @@ func (w words) about(result *analyzer.Result) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ")
 }
 
-// leadingRank stands for the dataset where only one rank fits: the first with kernels, else with steps.
-func leadingRank(result *analyzer.Result) *analyzer.Rank {
-	at := slices.IndexFunc(result.Ranks, func(rank *analyzer.Rank) bool { return rank.Has.Kernels })
-	if at < 0 {
-		at = max(slices.IndexFunc(result.Ranks, func(rank *analyzer.Rank) bool { return len(rank.Steps) > 0 }), 0)
-	}
-	return result.Ranks[at]
-}
-
 func (r *Report) addScores(result *analyzer.Result) {
 	if !result.Scores.Known {
 		return

@@ -163,3 +163,9 @@ func spellChange(percent float64) string {
 	}
 	return locale.Signed(strconv.FormatFloat(percent, 'f', decimals, 64) + "%")
 }
+
+func (w words) phaseCell(phase profile.Phase) view.Cell { return w.wordCell("phase." + phase.String()) }
+
+func (w words) factCell(fact profile.Optional[bool]) view.Cell {
+	return view.MaybeCell(fact, func(holds bool) view.Cell { return w.wordCell("report.fact." + strconv.FormatBool(holds)) })
+}
