@@ -51,7 +51,7 @@ type Rank struct {
 	Transfers   []Transfer
 	Links       []Link
 
-	symbolIDs lookup[SymbolID]
+	symbolsByHash lookup[SymbolID]
 }
 
 // UnknownRank is the ID of a rank whose files do not give its number.

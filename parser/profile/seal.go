@@ -8,7 +8,7 @@ import (
 // Seal finishes a rank once its symbols have their final kinds. It returns one
 // rank per device that did work, or the rank itself if there is at most one.
 func (r *Rank) Seal() []*Rank {
-	r.symbolIDs, r.Strings.ids = nil, nil
+	r.symbolsByHash, r.Strings.byHash = nil, nil
 	slices.SortFunc(r.Measures, func(a, b Measure) int { return cmp.Compare(a.Slice, b.Slice) })
 	owners := r.listWork()
 	if len(owners) < 2 {

@@ -11,7 +11,7 @@ type Strings struct {
 	// Ends[i] is where string i+1 ends in Data.
 	Ends []uint64
 
-	ids lookup[StringID]
+	byHash lookup[StringID]
 }
 
 // Text returns a copy of a string, which may outlive a mapped rank.
@@ -38,12 +38,12 @@ func (r *Rank) Intern(text string) StringID {
 	if text == "" {
 		return 0
 	}
-	id, slot, known := s.ids.find(maphash.String(lookupSeed, text), func(id StringID) bool { return string(s.Bytes(id)) == text })
+	id, slot, known := s.byHash.find(maphash.String(lookupSeed, text), func(id StringID) bool { return string(s.Bytes(id)) == text })
 	if !known {
 		s.Data = append(s.Data, text...)
 		s.Ends = append(s.Ends, uint64(len(s.Data)))
 		id = StringID(len(s.Ends))
-		s.ids[slot] = id
+		s.byHash[slot] = id
 	}
 	return id
 }

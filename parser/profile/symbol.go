@@ -44,11 +44,11 @@ type Symbol struct {
 // AddSymbol returns the id of symbol, adding it if it is new. It is for
 // readers, before Seal, and not safe for concurrent use.
 func (r *Rank) AddSymbol(symbol Symbol) SymbolID {
-	id, slot, known := r.symbolIDs.find(maphash.Comparable(lookupSeed, symbol), func(id SymbolID) bool { return r.Symbols[id] == symbol })
+	id, slot, known := r.symbolsByHash.find(maphash.Comparable(lookupSeed, symbol), func(id SymbolID) bool { return r.Symbols[id] == symbol })
 	if !known {
 		id = SymbolID(len(r.Symbols))
 		r.Symbols = append(r.Symbols, symbol)
-		r.symbolIDs[slot] = id
+		r.symbolsByHash[slot] = id
 	}
 	return id
 }
