@@ -105,6 +105,12 @@ func TestUnrelatedWorkloads(t *testing.T) {
 	}
 }
 
+func TestACaptureEqualsItsOwnStatistics(t *testing.T) {
+	result := recordedPair(t, "ascend/alexnet-text-level2/rank0_ascend_pt", "", "/ASCEND_PROFILER_OUTPUT/op_statistic.csv")
+	assert.Equal(t, compare.NoChange, result.Verdict)
+	assert.Contains(t, ids(result.Notes), "compare_note.unlisted")
+}
+
 func TestATrainingJobIsNoSlowerDecode(t *testing.T) {
 	result := recordedPair(t, "ascend/", "llm-decode-nd-vs-nz-regression/e125_profile_nd", "llm-training-4rank-partial")
 	assert.Equal(t, "not_comparable.deployment", result.Summary.ID())

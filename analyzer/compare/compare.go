@@ -3,6 +3,7 @@
 package compare
 
 import (
+	"maps"
 	"math"
 	"slices"
 
@@ -184,6 +185,7 @@ func leadingPhase(phases []PhaseChange, options Options) int {
 
 func (r *Result) compareKernelTime(sides Pair[*side]) profile.Message {
 	usages := both(sides, (*side).wholeUsage)
+	r.dropUnlisted(sides, usages)
 	repeats, obstacle := r.repeatsOf(sides, usages)
 	if repeats != 1 {
 		usages.After.divide(repeats)
@@ -199,6 +201,21 @@ func (r *Result) compareKernelTime(sides Pair[*side]) profile.Message {
 		r.Notes = append(r.Notes, profile.Say("compare_note.walls", "before", walls.Before, "after", walls.After))
 	}
 	return obstacle
+}
+
+// dropUnlisted leaves out collectives or copies if one side is a table without any.
+// Tables often omit them, which would pass for a gain.
+func (r *Result) dropUnlisted(sides Pair[*side], usages Pair[usage]) {
+	classes := both(usages, func(u usage) uses { return u.kernels.byClass() })
+	for _, class := range []profile.Class{profile.ClassCommunication, profile.ClassCopy} {
+		before, after := classes.Before[class.String()] != nil, classes.After[class.String()] != nil
+		if before && !after && sides.After.lacksHost() || after && !before && sides.Before.lacksHost() {
+			for _, u := range []usage{usages.Before, usages.After} {
+				maps.DeleteFunc(u.kernels, func(_ string, one *use) bool { return one.class == class })
+			}
+			r.Notes = append(r.Notes, profile.Say("compare_note.unlisted", "class", profile.Term("class."+class.String())))
+		}
+	}
 }
 
 func (r *Result) conclude(obstacle profile.Message) {
