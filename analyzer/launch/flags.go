@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 
@@ -28,10 +29,10 @@ type flag struct {
 
 var flagLike = regexp.MustCompile(`^--?[A-Za-z]`)
 
-func (s *Script) flags() []flag {
+func readFlags(words []word) []flag {
 	var flags []flag
 	wantsValue := false
-	for w, word := range s.words {
+	for w, word := range words {
 		for t, argument := range word.tokens {
 			if flagLike.MatchString(argument.value) {
 				name, value, joined := strings.Cut(argument.value, "=")
@@ -46,12 +47,18 @@ func (s *Script) flags() []flag {
 			}
 		}
 	}
+	// With a bare number, -O is a level and not the JSON.
+	for i, f := range flags {
+		if level, short := strings.CutPrefix(f.name, "-O"); short || f.name == "--compilation-config" && f.key == "" && len(f.value.value) == 1 {
+			flags[i].name, flags[i].value.value = "--optimization-level", cmp.Or(level, f.value.value)
+		}
+	}
 	return flags
 }
 
 // Flag returns the value of a flag, by its long name. As in argparse, the last use counts.
 func (s *Script) Flag(name string) (value string, present bool) {
-	for _, f := range s.flags() {
+	for _, f := range s.flags {
 		if f.name == name && f.key == "" {
 			value, present = f.value.value, true
 		}
@@ -70,21 +77,23 @@ func (s *Script) Env(name string) (value string, present bool) {
 // Option returns, as JSON, what a flag's JSON object holds under a dotted key.
 func (s *Script) Option(name, key string) (value string, present bool) {
 	object, _ := s.object(name)
-	var found any = object
+	found := get(object, key)
+	return encode(found), found != nil
+}
+
+func get(object map[string]any, key string) (found any) {
+	found = object
 	for step := range strings.SplitSeq(key, ".") {
 		inner, _ := found.(map[string]any)
-		if found, present = inner[step]; !present {
-			return "", false
-		}
+		found = inner[step]
 	}
-	return encode(found), true
+	return found
 }
 
 // object joins a flag's JSON with its dotted forms. ok is false if some of it cannot be read.
 func (s *Script) object(name string) (object map[string]any, ok bool) {
 	object, ok = map[string]any{}, true
-	flags := s.flags()
-	for _, f := range flags {
+	for _, f := range s.flags {
 		if f.name == name && f.key == "" {
 			whole, isObject := decode(f.value.value).(map[string]any)
 			if ok = isObject && f.value.known; isObject {
@@ -92,9 +101,18 @@ func (s *Script) object(name string) (object map[string]any, ok bool) {
 			}
 		}
 	}
-	for _, f := range flags {
+	for _, f := range s.flags {
 		if f.name == name && f.key != "" {
-			put(object, f.key, decode(f.value.value))
+			key, value := f.key, decode(f.value.value)
+			// "key+ a,b" adds to a list.
+			if listKey, adds := strings.CutSuffix(key, "+"); adds {
+				list, _ := get(object, listKey).([]any)
+				for item := range strings.SplitSeq(f.value.value, ",") {
+					list = append(list, item)
+				}
+				key, value = listKey, list
+			}
+			put(object, key, value)
 			ok = ok && f.value.known
 		}
 	}

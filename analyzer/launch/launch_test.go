@@ -38,7 +38,7 @@ func TestRefusalsNameTheCauseWithoutQuotingTheText(t *testing.T) {
 	for text, want := range map[string]string{
 		"python train.py":                      "launch.no_server",
 		"\nvllm serve m --api-key 'hunter2":    `launch.syntax column="24" line="1"`,
-		strings.Repeat("#", launch.MaxBytes+1): `launch.too_long limit="256"`,
+		strings.Repeat("#", launch.MaxBytes+1): `launch.too_long limit="64"`,
 	} {
 		_, err := launch.Parse(text)
 		assert.EqualError(t, err, want)
@@ -65,6 +65,7 @@ func TestSecretsAreMasked(t *testing.T) {
 		"sshpass -p hunter2 ssh h", "echo hunter2 | docker login --password-stdin", "# password: hunter2", "# x --api-key hunter2",
 		`x '{"password": "a$$hunter2"}'`, "P=hunter2; git clone https://me:$P@host/r", "x 'http://me:a$hunter2@h'", `x "--api-key" "hunter2"`,
 		`docker run -e "HF_TOKEN=a hunter2" i`, `x '{"secret":"a\"hunter2"}'`,
+		`bash -c "x --api-key one hunter2"`, `sh -c "K=hunter2; x --api-key \$K"`, `bash -c "HF_TOKEN=\"a hunter2\" x"`, "git clone https://hunter2@h/r",
 		"bash -c 'x --api-key hunter2'", "X=hf_hunter2aaaaaaaaaaaaaaaaaaaa", "cat <<E\napi_key: hunter2\nE",
 	} {
 		text := parse(t, line+"\nvllm serve m").Text
@@ -121,7 +122,7 @@ func TestDoublingVariablesStaySmall(t *testing.T) {
 	value, _ := script.Flag("--a")
 	assert.Less(t, len(value), 1<<20)
 
-	script = parse(t, "A='"+strings.Repeat("a ", 8000)+"'; vllm serve m"+strings.Repeat(" $A", 50_000)+" -tp 2")
+	script = parse(t, "A='"+strings.Repeat("a ", 8000)+"'; vllm serve m"+strings.Repeat(" $A", 10_000)+" -tp 2")
 	value, _ = script.Flag("--tensor-parallel-size")
 	assert.Equal(t, "2", value)
 }
@@ -144,6 +145,8 @@ func TestVersionRanges(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	f.Add("export A=1 HF_TOKEN=x\nB=(-O '{\"a\":[1]}')\nBLOCKING=1 vllm serve \"${B[@]}\" \\\n --enforce-eager ${C:-d} --api-key `k` &")
 	f.Add("if x; then docker run -e QUEUE=2 i python -m sglang.launch_server -cc.a.b=1 <<E\n$A\nE\nfi")
+	f.Add(`docker run -e QUEUE=2 i bash -c "BLOCKING=1 vllm serve m -O '{\"a\":1}' "'--api-key k'`)
+	f.Add("command: [sh, -c]\nargs: [vllm serve m]\nenv: [{name: A, value: 1}]")
 	f.Fuzz(func(t *testing.T, text string) {
 		script, err := launch.Parse(text)
 		if err != nil {

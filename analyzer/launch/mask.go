@@ -16,8 +16,8 @@ const Masked = "REDACTED"
 var (
 	// secretName must leave --tokenizer, --max-num-batched-tokens and USE_PER_TOKEN alone.
 	secretName = regexp.MustCompile(`(?i)secret|passw|passphrase|credential|authorization|` +
-		`(?:api|access|auth|private|license)[-_]?(?:keys?|token|key[-_]?id)(?:[-_]?\d+)?$|(?:^|[-_.])(?:keys?|token|pwd|pass|auth|ak|sk|pat|cookie|sig|signature)(?:[-_]?\d+)?$`)
-	harmlessName = regexp.MustCompile(`(?i)per[-_]token$|^(?:old)?pwd$`)
+		`(?:api|app|access|auth|hf|private|license)[-_]?(?:keys?|token|key[-_]?id)(?:[-_]?\d+)?$|(?:^|[-_.])(?:keys?|token|pwd|pass|auth|ak|sk|pat|cookie|sig|signature)(?:[-_]?\d+)?$`)
+	harmlessName = regexp.MustCompile(`(?i)(?:per|bos|eos|pad|unk|stop)[-_]token$|^(?:old)?pwd$`)
 
 	// inText finds names with values inside JSON, comments, URLs and nested commands.
 	inText = regexp.MustCompile(`(?:(--[\w.-]+)[ \t]+|([\w.-]+)\\?["']?[ \t]*[=:][ \t]*)`)
@@ -25,7 +25,7 @@ var (
 	textValue = regexp.MustCompile(`^(?:(?:Bearer|Basic) +)?(?:\\"([^"\\\n]+)\\"|"((?:[^"\\\n]|\\.)+)"|'([^'\n]+)'|\[ *"([^\]\n]+)" *\]|` +
 		`([^-\s"'\\;&|(){}\[\]<>$\x60](?:[^\s"'\\;&|(){}<>$\x60]|\$[\w$])*))`)
 	onlyReference = regexp.MustCompile(`^\$(?:\w+|\{\w+\})$`)
-	secretText    = regexp.MustCompile(`://[^/\s:@"']*:([^/\s"']+)@|(?i:bearer) +([\w.~+/=-]+)|` +
+	secretText    = regexp.MustCompile(`://[^/\s:@"']*:([^/\s"']+)@|https?://([\w.~+%-]+)@|(?i:bearer) +([\w.~+/=-]+)|` +
 		`\b((?:hf_|gh[pousr]_|github_pat_|glpat-|sk-|ms-)[\w-]{20,}|AKIA[A-Z0-9]{16})|` +
 		`-----BEGIN [A-Z ]*PRIVATE KEY-----([\w\s+/=:,]+)`)
 )
@@ -50,7 +50,12 @@ func mask(text string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	m := masker{hidden: secretReferences(text)}
+	return maskByLooks(apply(text, secretsIn(&level{text: text}, file, secretReferences(text)))), nil
+}
+
+// secretsIn returns the edits of the whole script that hide a level's secrets.
+func secretsIn(l *level, file *syntax.File, hidden map[string]bool) (edits []edit) {
+	m := masker{hidden: hidden}
 	var assigns []*syntax.Assign
 	syntax.Walk(file, func(node syntax.Node) bool {
 		switch node := node.(type) {
@@ -58,6 +63,11 @@ func mask(text string) (string, error) {
 			assigns = append(assigns, node)
 		case *syntax.CallExpr:
 			m.arguments(node.Args)
+			if inner, _ := l.inner(node.Args); inner != nil {
+				if file, err := parse(inner.text); err == nil {
+					edits = append(edits, secretsIn(inner, file, hidden)...)
+				}
+			}
 		case *syntax.ArrayExpr:
 			var words []*syntax.Word
 			for _, element := range node.Elems {
@@ -67,7 +77,7 @@ func mask(text string) (string, error) {
 			}
 			m.arguments(words)
 		case *syntax.BinaryCmd:
-			m.pipedPassword(node, text)
+			m.pipedPassword(node, l.text)
 		}
 		return true
 	})
@@ -77,7 +87,10 @@ func mask(text string) (string, error) {
 			m.hide(assign.Value, 0)
 		}
 	}
-	return maskByLooks(apply(text, m.edits)), nil
+	for _, e := range m.edits {
+		edits = append(edits, l.lift(e))
+	}
+	return edits
 }
 
 var namedReference = regexp.MustCompile(`(?:([\w.-]+)\\?["']?[ =:]+(?:Bearer )?[\\"']*|://[^/\s:@]*:)\$\{?(\w+)`)

@@ -38,15 +38,15 @@ func (s *Script) setVariable(setting Setting) edit {
 	v := s.variables[setting.Name]
 	switch {
 	case setting.Absent && v.stub != "":
-		return edit{v.statement, v.stub}
+		return v.level.lift(edit{v.statement, v.stub})
 	case setting.Absent:
-		return edit{span{v.statement.start, len(s.Text) - len(trimBlanks(s.Text[v.statement.end:]))}, ""}
-	case v != nil && v.exported:
-		return edit{v.set, v.prefix + setting.assignment()}
-	case s.isolated:
-		return edit{span{s.program, s.program}, "env " + setting.assignment() + " "}
+		return v.level.lift(edit{span{v.statement.start, len(v.level.text) - len(trimBlanks(v.level.text[v.statement.end:]))}, ""})
+	case v != nil && v.exported && v.set != span{}:
+		return v.level.lift(edit{v.set, v.prefix + setting.assignment()})
+	case s.passEnv != "":
+		return s.home.lift(edit{span{s.program, s.program}, s.passEnv + setting.assignment() + " "})
 	}
-	return edit{span{s.statement, s.statement}, setting.statement() + "\n"}
+	return s.home.lift(edit{span{s.statement, s.statement}, setting.statement() + "\n"})
 }
 
 func trimBlanks(text string) string {
@@ -61,9 +61,9 @@ func trimBlanks(text string) string {
 
 // setFlag writes a flag where it was last used, or else at the end, and takes out its other uses.
 func (s *Script) setFlag(setting Setting) []edit {
-	uses := slices.DeleteFunc(s.flags(), func(f flag) bool { return f.name != setting.Name })
+	uses := slices.DeleteFunc(slices.Clone(s.flags), func(f flag) bool { return f.name != setting.Name })
 	if len(uses) == 0 {
-		return []edit{{span{s.end, s.end}, s.separator() + setting.arguments()}}
+		return []edit{s.home.lift(edit{span{s.end, s.end}, s.separator() + setting.arguments()})}
 	}
 	replaced := map[place]string{}
 	for _, use := range uses {
@@ -91,24 +91,24 @@ func (s *Script) setFlag(setting Setting) []edit {
 			}
 		}
 		if touched && len(kept) == 0 {
-			word.start = len(strings.TrimRight(s.Text[:word.start], " \t\\\n"))
+			word.start = len(strings.TrimRight(s.home.text[:word.start], " \t\\\n"))
 		}
 		if touched {
-			edits = append(edits, edit{word.span, strings.Join(kept, " ")})
+			edits = append(edits, s.home.lift(edit{word.span, strings.Join(kept, " ")}))
 		}
 	}
 	return edits
 }
 
 func isSwitch(name string) bool {
-	return slices.ContainsFunc([]string{"--enable-", "--disable-", "--enforce-", "--no-", "--use-"}, func(prefix string) bool {
+	return slices.ContainsFunc([]string{"--enable-", "--disable-", "--enforce-", "--no-", "--use-", "--async-"}, func(prefix string) bool {
 		return strings.HasPrefix(name, prefix)
 	})
 }
 
 // separator continues the command in its own style: on one line, or a flag to a line.
 func (s *Script) separator() string {
-	command := s.Text[s.program:s.end]
+	command := s.home.text[s.program:s.end]
 	at := strings.LastIndex(command, "\\\n")
 	if at < 0 {
 		return " "

@@ -5,6 +5,7 @@ package launch
 
 import (
 	"errors"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -16,7 +17,7 @@ import (
 )
 
 // MaxBytes bounds a script. Real ones have a few thousand.
-const MaxBytes = 256 << 10
+const MaxBytes = 64 << 10
 
 // Engine is the server that a command starts.
 type Engine string
@@ -40,13 +41,16 @@ type Script struct {
 	exportAll bool
 	// expanded counts the bytes that references have stood for.
 	expanded int
+	// reading is the level being read, and home the one with the server. The offsets below are into home.
+	reading, home *level
 	// statement is where the top-level statement with the server begins, and
 	// program where the server's own command does.
 	statement, program int
-	// isolated says that a wrapper such as docker or sudo keeps exported variables from the server.
-	isolated bool
-	words    []word
-	end      int
+	// passEnv is how a variable gets past a wrapper, such as docker or sudo, that keeps exported ones from the server.
+	passEnv string
+	words   []word
+	flags   []flag
+	end     int
 }
 
 // Parse masks and reads a script. Errors are profile.Messages, and never quote the text.
@@ -67,27 +71,21 @@ func read(text string) (*Script, error) {
 		return nil, err
 	}
 	s := &Script{Text: text, variables: map[string]*variable{}}
-	for _, statement := range file.Stmts {
-		if s.Servers == 0 {
-			s.statement = spanOf(statement).start
-		}
-		syntax.Walk(statement, s.visit)
-	}
+	s.walk(&level{text: text}, file)
 	if s.Servers == 0 {
 		return nil, profile.Say("launch.no_server")
 	}
 	return s, nil
 }
 
-var (
-	pasteLitter = regexp.MustCompile("(?m)^(?:```.*|\\$ )")
-	brokenJoin  = regexp.MustCompile(`\\[ \t]+\n`)
-)
-
-// tidy undoes what editors, chat programs and web pages do to a command.
-func tidy(text string) string {
-	text = strings.NewReplacer("\ufeff", "", "\r\n", "\n", "\r", "\n", "\u00a0", " ", "\u3000", " ", "\x00", "").Replace(text)
-	return strings.TrimSpace(brokenJoin.ReplaceAllString(pasteLitter.ReplaceAllString(text, ""), "\\\n")) + "\n"
+func (s *Script) walk(l *level, file *syntax.File) {
+	for _, statement := range file.Stmts {
+		if s.reading = l; s.Servers == 0 {
+			s.statement = spanOf(statement).start
+		}
+		syntax.Walk(statement, s.visit)
+	}
+	s.reading = l.outer
 }
 
 func parse(text string) (*syntax.File, error) {
@@ -126,15 +124,26 @@ func (s *Script) call(call *syntax.CallExpr) {
 		words[i] = word{spanOf(argument), s.expand(argument)}
 	}
 	engine, program, first := findServer(words)
+	if engine == "" && s.readInner(call, words) {
+		return
+	}
+	image := slices.IndexFunc(words, func(w word) bool { return serverImage.MatchString(w.value()) })
+	byImage := engine == "" && image > 0 && slices.ContainsFunc(words[:image], func(w word) bool { return w.value() == "run" }) && image+1 < len(words)
+	if byImage {
+		engine, program, first = VLLM, image, image+1
+	}
 	if engine != "" {
 		s.Servers++
 	}
 	switch {
 	case engine != "" && s.Servers == 1:
 		s.Engine, s.program, s.words, s.end = engine, words[program].start, words[first:], words[len(words)-1].end
-		s.readWrappers(words[:program])
-		for _, assign := range call.Assigns {
-			s.assign(assign, true, "")
+		s.home, s.flags = s.reading, readFlags(s.words)
+		if s.inherit(call, words[:program]) {
+			s.passEnv = "env "
+		}
+		if byImage {
+			s.passEnv = "-e "
 		}
 	case s.Servers > 0:
 	case len(words) == 0:
@@ -148,6 +157,32 @@ func (s *Script) call(call *syntax.CallExpr) {
 	case words[0].value() == "set" && len(words) > 1:
 		s.exportAll = s.exportAll || allExport.MatchString(words[1].value())
 	}
+}
+
+var (
+	// serverImage has the server as its entry point.
+	serverImage  = regexp.MustCompile(`^[\w.:/-]*\bvllm-openai[\w.:@-]*$`)
+	serverInText = regexp.MustCompile(`(?:vllm|sglang|fastdeploy)(?:\s+serve|\.entrypoints\.|\.launch_server)`)
+)
+
+// readInner reads the server's command from a quoted argument, if it is there.
+func (s *Script) readInner(call *syntax.CallExpr, words []word) bool {
+	inner, index := s.reading.inner(call.Args)
+	if inner == nil || !serverInText.MatchString(inner.text) {
+		return false
+	}
+	file, err := parse(inner.text)
+	if err != nil {
+		return false
+	}
+	variables, statement := maps.Clone(s.variables), s.statement
+	if s.Servers == 0 {
+		s.inherit(call, words[:index])
+	}
+	if s.walk(inner, file); s.Servers == 0 {
+		s.variables, s.statement = variables, statement
+	}
+	return true
 }
 
 // findServer returns the engine, the word that names the program and the first of its arguments.
@@ -181,23 +216,20 @@ func interpreter(before []word) int {
 
 var assignment = regexp.MustCompile(`(?s)^(?:--env=)?([A-Za-z_]\w*)=(.*)$`)
 
-func (s *Script) isolate() {
-	if !s.isolated {
-		for _, v := range s.variables {
-			v.exported = false
-		}
+// inherit takes the variables that a call's prefixes and wrappers pass on, and reports whether a wrapper keeps others back.
+func (s *Script) inherit(call *syntax.CallExpr, words []word) (isolated bool) {
+	for _, assign := range call.Assigns {
+		s.assign(assign, true, "")
 	}
-	s.isolated = true
-}
-
-// readWrappers takes the variables that env or docker pass on.
-func (s *Script) readWrappers(words []word) {
 	for i, w := range words {
-		if slices.Contains([]string{"docker", "podman", "nerdctl", "kubectl", "sudo", "ssh"}, path.Base(w.value())) {
-			s.isolate()
+		if !isolated && slices.Contains([]string{"docker", "podman", "nerdctl", "kubectl", "sudo", "ssh"}, path.Base(w.value())) {
+			isolated = true
+			for name, v := range s.variables {
+				s.variables[name] = &variable{tokens: v.tokens, level: v.level}
+			}
 		}
 		if match := assignment.FindStringSubmatch(w.value()); match != nil {
-			v := &variable{tokens: []token{{value: match[2], known: w.tokens[0].known}}, exported: true, set: w.span, statement: w.span}
+			v := &variable{tokens: []token{{value: match[2], known: w.tokens[0].known}}, exported: true, level: s.reading, set: w.span, statement: w.span}
 			if strings.HasPrefix(w.value(), "--env=") {
 				v.prefix = "--env="
 			} else if i > 0 && slices.Contains([]string{"-e", "--env"}, words[i-1].value()) {
@@ -206,4 +238,5 @@ func (s *Script) readWrappers(words []word) {
 			s.variables[match[1]] = v
 		}
 	}
+	return isolated
 }

@@ -45,6 +45,7 @@ func (w word) value() string {
 type variable struct {
 	tokens   []token
 	exported bool
+	level    *level
 	// set is NAME=VALUE in the text, behind prefix. To unset it, statement gives way to stub.
 	set, statement span
 	prefix, stub   string
@@ -52,7 +53,7 @@ type variable struct {
 
 func (s *Script) source(node syntax.Node) string {
 	at := spanOf(node)
-	return s.Text[min(at.start, at.end):min(at.end, len(s.Text))]
+	return s.reading.text[min(at.start, at.end):min(at.end, len(s.reading.text))]
 }
 
 func (s *Script) declare(clause *syntax.DeclClause) {
@@ -75,7 +76,7 @@ func (s *Script) assign(assign *syntax.Assign, exported bool, stub string) *vari
 		}
 		return old
 	}
-	v := &variable{exported: exported || old != nil && old.exported, set: spanOf(assign), statement: spanOf(assign), stub: stub}
+	v := &variable{exported: exported || old != nil && old.exported, level: s.reading, set: spanOf(assign), statement: spanOf(assign), stub: stub}
 	if assign.Append && old != nil {
 		v.tokens = slices.Clone(old.tokens)
 	}
@@ -165,7 +166,8 @@ func (s *Script) evaluateParts(parts []syntax.WordPart, escape *regexp.Regexp, o
 			out.WriteString(escape.ReplaceAllString(part.Value, "$1"))
 		case *syntax.SglQuoted:
 			out.WriteString(part.Value)
-			*known = *known && !part.Dollar
+			// The shell outside may have expanded what looks literal in here.
+			*known = *known && !part.Dollar && (s.reading.outer == nil || !strings.Contains(part.Value, "$"))
 		case *syntax.DblQuoted:
 			s.evaluateParts(part.Parts, quotedEscape, out, known)
 		case *syntax.ParamExp:
