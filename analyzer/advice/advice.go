@@ -18,6 +18,8 @@ type Recommendation struct {
 	Gain  profile.Optional[float64] `json:"gain_percent,omitzero"`
 	Range profile.Optional[Range]   `json:"gain_range_percent,omitzero"`
 	Basis Basis                     `json:"gain_basis"`
+	// OfKernelTime says that the capture has only kernel totals, and the gain is a share of those.
+	OfKernelTime bool `json:"gain_of_kernel_time,omitzero"`
 	// Estimate says how the gain was found, or why there is none.
 	Estimate  profile.Message `json:"estimate"`
 	Evidence  []Evidence      `json:"evidence"`
@@ -105,6 +107,19 @@ type Outcome struct {
 	Before string `json:"before,omitempty"`
 	After  string `json:"after,omitempty"`
 }
+
+// Synergy reports whether the joint gain exceeds the sum of its parts, as when two waits hide each other.
+func (r *Result) Synergy() bool {
+	var sum float64
+	for i := range r.Recommendations {
+		if one := &r.Recommendations[i]; one.joins() {
+			sum += one.Gain.Value
+		}
+	}
+	return r.Combined != nil && r.Combined.Gain > sum+1
+}
+
+func (r *Recommendation) joins() bool { return len(r.Changes) > 0 && r.Basis != BasisUpperBound }
 
 // Result is the advice for a dataset.
 type Result struct {

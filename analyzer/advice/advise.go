@@ -11,6 +11,9 @@ import (
 // Advise runs the rules. cluster is nil for a capture without a device timeline.
 func Advise(findings Findings, cluster *replay.Cluster, options Options) Result {
 	c := newCapture(findings, options)
+	if c.totalsOnly {
+		cluster = nil
+	}
 	result := Result{Recommendations: []Recommendation{}}
 	var alreadyApplied []profile.Message
 	urgent := map[string]bool{}
@@ -22,6 +25,7 @@ func Advise(findings Findings, cluster *replay.Cluster, options Options) Result 
 		}
 		recommendation := c.recommend(r, found)
 		if r.estimate(&recommendation, found, cluster, c.limits.of("least_gain_percent")) {
+			recommendation.OfKernelTime = c.totalsOnly && recommendation.Gain.Known
 			if c.prescribe(&recommendation, r, found) {
 				result.Recommendations = append(result.Recommendations, recommendation)
 			} else {
@@ -29,6 +33,10 @@ func Advise(findings Findings, cluster *replay.Cluster, options Options) Result 
 			}
 			c.advised[r.id], urgent[r.id] = true, r.urgent
 		}
+	}
+	// One rank's capture is incomplete and not wrong, so what it does show of communication comes first.
+	if c.alone() && !c.firstStageAlone() && slices.ContainsFunc(result.Recommendations, func(r Recommendation) bool { return r.Area == AreaCommunication }) {
+		urgent["recapture-all-ranks"] = false
 	}
 	slices.SortStableFunc(result.Recommendations, func(a, b Recommendation) int {
 		return cmp.Or(count(urgent[b.ID])-count(urgent[a.ID]), cmp.Compare(b.Gain.Value, a.Gain.Value), count(a.Area == AreaCapture)-count(b.Area == AreaCapture))
@@ -44,7 +52,7 @@ func Advise(findings Findings, cluster *replay.Cluster, options Options) Result 
 func (c *capture) run(r *rule) *finding {
 	// Idle time that may be missing kernels, or a handful of kernels, supports no tuning.
 	unusable := c.advised["recapture-graph-kernels"] || c.advised["recapture-device"] || c.advised["recapture-longer"]
-	if len(r.on) > 0 && !slices.Contains(r.on, c.Vendor) || r.serving && !c.serving || unusable && !r.urgent {
+	if len(r.on) > 0 && !slices.Contains(r.on, c.Vendor) || r.serving && !c.languageModel() || unusable && !r.urgent {
 		return nil
 	}
 	return r.detect(c)
@@ -85,11 +93,14 @@ func (r *rule) estimate(into *Recommendation, found *finding, cluster *replay.Cl
 	expected, keep, span := best, r.keepBest, Range{High: best}
 	switch into.Basis {
 	case BasisReplay:
+		variant := "estimate.replay"
 		// A change that is all or nothing replays the same at both ends, so its low end is taken in proportion.
 		if span.Low = gain(r.keepWorst); span.Low >= best {
-			span.Low = best * (1 - r.keepWorst)
+			span.Low, variant = best*(1-r.keepWorst), "estimate.replay_part"
+		} else if span.Low > best*(1-r.keepWorst/2) {
+			variant = "estimate.replay_capped"
 		}
-		into.Estimate = profile.Say("estimate.replay", "kept", round(100*r.keepWorst))
+		into.Estimate = profile.Say(variant, "share", round(100*(1-r.keepWorst)))
 	case BasisAssumed:
 		// An assumption should not outrank a measurement by being bold.
 		if span.Low = min(gain(r.keepWorst), best); span.Low < least {
@@ -117,7 +128,7 @@ func combine(recommendations []Recommendation, cluster *replay.Cluster) *replay.
 	var changes []replay.Change
 	joined := 0
 	for _, recommendation := range recommendations {
-		if len(recommendation.Changes) > 0 && recommendation.Basis != BasisUpperBound {
+		if recommendation.joins() {
 			changes, joined = append(changes, recommendation.Changes...), joined+1
 		}
 	}

@@ -40,8 +40,49 @@ func TestAdviceOnRealCaptures(t *testing.T) {
 	alone := ids(analyse(t, first[0]).Result)
 	assert.Equal(t, "recapture-all-ranks", alone[0])
 	assert.NotContains(t, alone, "async-scheduling", "the gap is the other stage's turn")
+}
 
-	assert.NotContains(t, ids(analyse(t, captures.Path(t, "ascend/llm-longcat-910c")).Result), "ai-cpu-fallback")
+func TestTablesAloneEarnAdvice(t *testing.T) {
+	const series, eager, hipprof = "ascend/llm-qwen1.5b-om-optimisation-series/", "ascend/llm-qwen35-4b-eager-prefill-decode-910b2/", "dcu/hipprof-stats-bw-vllm-qwen35-27b/"
+	for name, want := range map[string][]string{
+		series + "v0_baseline":                   {"fuse-kernels", "quantise-weights"},
+		series + "v4_noexpand":                   {"quantise-weights", "fuse-kernels"},
+		eager + "op_statistic_decode.csv":        {"fuse-kernels", "remove-conversions"},
+		hipprof + "vllm_decode.hipkernel.csv":    {"quantise-weights"},
+		hipprof + "vllm_prefill16.hipkernel.csv": {"prefill-attention"},
+		"ascend/llm-vllm-moe-ep-graph-decode":    {"moe-exchange"},
+		"ascend/llm-training-4rank-partial":      {"pipeline-wait"},
+		// Two thirds of its attention time is tiling on the AI CPU, which reads no cache.
+		"ascend/llm-longcat-910c": {"larger-batch"},
+	} {
+		result := analyse(t, captures.Path(t, name)).Result
+		assert.Equal(t, append(want, "recapture-timeline"), ids(result), name)
+		assertSound(t, result)
+	}
+	findings := func(name string) (list []string) {
+		for _, recommendation := range analyse(t, captures.Path(t, name)).Result.Recommendations {
+			for _, evidence := range recommendation.Evidence {
+				list = append(list, evidence.Finding.Variant)
+			}
+		}
+		return list
+	}
+	assert.Subset(t, findings(series+"v0_baseline"), []string{"unfused_rope", "unfused_attention"})
+	assert.NotContains(t, findings(series+"v1_rope"), "unfused_rope")
+	assert.Subset(t, findings(eager+"op_statistic_decode.csv"), []string{"unfused_norm", "short_kernels"})
+	assert.NotContains(t, findings(eager+"op_statistic_prefill.csv"), "short_kernels")
+}
+
+func TestGainsFromTotalsAreOfKernelTime(t *testing.T) {
+	analysis := simulate(t, parallel(fixtures.DCU), func(s *scenario) { s.Transfer, s.Written = 300*us, []int{0} })
+	assert.False(t, analysis.Result.Recommendations[0].OfKernelTime)
+	analysis.Result.Ranks[0].Steps = nil
+	analysis.Advise(analyzer.Options{})
+	at := slices.Index(ids(analysis.Result), "small-all-reduce")
+	require.GreaterOrEqual(t, at, 0)
+	assert.True(t, analysis.Result.Recommendations[at].OfKernelTime)
+	assert.Nil(t, analysis.Result.Combined)
+	assertSound(t, analysis.Result)
 }
 
 func TestAdviceOnEveryRealCaptureIsSound(t *testing.T) {
@@ -97,6 +138,8 @@ vllm serve m --enforce-eager --compilation-config '{"cudagraph_capture_sizes": [
 
 	assert.NotContains(t, ids(withLaunch(t, analysis, "vllm serve m", "0.18.0")), "async-scheduling", "it is the default")
 	assert.Contains(t, ids(withLaunch(t, analysis, "vllm serve m --no-async-scheduling", "0.18.0")), "async-scheduling")
+	assert.NotContains(t, withLaunch(t, analysis, "vllm serve m -sc.method ngram", "0.13.0").Launch.Revised, "async", "vLLM would refuse to start")
+	assert.Equal(t, []string{"conflict.level"}, problems(withLaunch(t, analysis, "vllm serve m -O3", "")))
 	assert.Empty(t, withLaunch(t, analysis, "vllm serve m", "0.9.1").Launch.Revised, "neither flag exists yet")
 	assert.Equal(t, []string{"launch.retired_for"}, problems(withLaunch(t, analysis, `vllm serve m --additional-config '{"torchair_graph_config":{}}'`, "")))
 

@@ -47,8 +47,10 @@ type capture struct {
 	engine launch.Engine
 	// serving says that an LLM server ran. Other inference is neither that nor training.
 	serving, training bool
-	phases            [profile.PhaseCount]pool
-	all               pool
+	// totalsOnly says that the pools hold kernel totals and not steps.
+	totalsOnly bool
+	phases     [profile.PhaseCount]pool
+	all        pool
 	// kernels is all device work by type, longest first, and span the time it is a share of.
 	kernels []kernels.Stat
 	span    profile.Time
@@ -66,6 +68,11 @@ func newCapture(findings Findings, options Options) *capture {
 		if slices.ContainsFunc(rank.Attribution.Operators, isSGLang) {
 			c.engine = launch.SGLang
 		}
+	}
+	if c.totalsOnly = len(c.kernels) > 0 && (c.all.steps == 0 || c.warned("partial_timeline")); c.totalsOnly {
+		backward, _ := c.work(func(stat *kernels.Stat) bool { return stat.Role == profile.RoleTraining })
+		c.training = c.training || backward > 0
+		c.poolTotals()
 	}
 	version := options.Version
 	// Both were checked by SetLaunch.
@@ -105,6 +112,11 @@ func (c *capture) poolKernels() {
 
 func (c *capture) warned(code string) bool {
 	return profile.HasCode(c.Warnings, code)
+}
+
+// languageModel also holds for a model that a script runs, as far as totals tell.
+func (c *capture) languageModel() bool {
+	return c.serving || c.totalsOnly && c.phaseOfTotals() != profile.PhaseUnknown
 }
 
 func (c *capture) anyRank(test func(*Rank) bool) bool {

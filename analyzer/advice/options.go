@@ -26,7 +26,9 @@ func (o *Options) SetLaunch(text, version string) error {
 	if _, err := launch.ParseVersion(version); err != nil {
 		return err
 	}
-	if text = strings.TrimSpace(text); text != "" {
+	if strings.TrimSpace(text) == "" {
+		text = ""
+	} else {
 		script, err := launch.Parse(text)
 		if err != nil {
 			return err
@@ -68,6 +70,9 @@ var DefaultThresholds = Thresholds{
 	"conversion_percent":       3,
 	"matmul_percent":           30,
 	"small_kernel_percent":     20,
+	"unfused_percent":          5,
+	"matmul_total_percent":     50,
+	"moe_exchange_percent":     20,
 	"small_kernel_us":          50,
 	"idle_core_kernel_percent": 3,
 	"idle_core_share_percent":  25,

@@ -73,6 +73,9 @@ var conflicts = []conflict{
 	{"eplb", ascend, false, append(set("--enable-eplb", ""), ascendOption("eplb_config.dynamic_eplb", "true")...), nil},
 	{"binders", ascend, false, append(set("CPU_AFFINITY_CONF", ""), ascendOption("enable_cpu_binding", "true")...), nil},
 	{"eager_graph", nil, false, settings{launch.Set("--enforce-eager", ""), launch.SetOption(compilationConfig, "cudagraph_mode", "")}, nil},
+	{"level", nil, false, set("--optimization-level", "", compilationConfig, ""), nil},
+	{"debug_log", ascend, false, set("ASCEND_GLOBAL_LOG_LEVEL", "0"), nil},
+	{"debug_log", ascend, false, set("ASCEND_GLOBAL_LOG_LEVEL", "1"), nil},
 	{"async", nil, false, set("--async-scheduling", "", "--no-async-scheduling", ""), nil},
 	{"other_vendor", anyGPU, false, set("TASK_QUEUE_ENABLE", ""), nil},
 }

@@ -15,7 +15,7 @@ type rule struct {
 	area Area
 	// on is the hardware that it holds for. Empty is all.
 	on []profile.Vendor
-	// serving limits it to LLM servers.
+	// serving limits it to LLM inference.
 	serving bool
 	// urgent puts it before the rules with gains, and lets it fire on a capture that cannot be trusted.
 	urgent bool

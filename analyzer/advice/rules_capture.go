@@ -10,8 +10,8 @@ import (
 )
 
 // flawRule asks for another capture while a flaw is present.
-func flawRule(id string, urgent bool, present func(*capture) bool, remedies ...remedy) rule {
-	return rule{id: id, area: AreaCapture, urgent: urgent, metric: fault(present), remedies: remedies, detect: func(c *capture) *finding {
+func flawRule(id string, present func(*capture) bool, remedies ...remedy) rule {
+	return rule{id: id, area: AreaCapture, urgent: true, metric: fault(present), remedies: remedies, detect: func(c *capture) *finding {
 		if !present(c) {
 			return nil
 		}
@@ -27,42 +27,70 @@ var fullCapture = []remedy{
 }
 
 var captureRules = []rule{
-	flawRule("recapture-device", true, func(c *capture) bool { return c.warned("host_only") && len(c.kernels) == 0 && c.all.steps == 0 }, fullCapture...),
-	flawRule("recapture-graph-kernels", true, func(c *capture) bool { return c.warned("graph_kernels_missing") },
+	flawRule("recapture-device", func(c *capture) bool { return c.warned("host_only") && len(c.kernels) == 0 && c.all.steps == 0 }, fullCapture...),
+	flawRule("recapture-graph-kernels", func(c *capture) bool { return c.warned("graph_kernels_missing") },
 		remedy{note: "upgrade_tracer"},
 		remedy{note: "profile_eager", engine: launch.VLLM, settings: set("--enforce-eager", ""), manual: true},
 		remedy{note: "profile_eager", engine: launch.SGLang, settings: set("--disable-cuda-graph", ""), manual: true},
 	),
-	flawRule("recapture-complete", true, func(c *capture) bool { return c.warned("truncated") },
+	flawRule("recapture-complete", func(c *capture) bool { return c.warned("truncated") },
 		remedy{note: "wait_for_export"},
 		remedy{
 			note: "fewer_steps", engine: launch.VLLM, on: ascend, versions: since("0.20.2rc1"), manual: true,
 			settings: settings{launch.SetOption(profilerConfig, "max_iterations", "50")},
 		},
 	),
-	flawRule("recapture-all-work", true, func(c *capture) bool { return c.warned("unrecorded_work") }, remedy{note: "uncut"}),
-	flawRule("recapture-longer", true, func(c *capture) bool {
-		var calls int64
-		for i := range c.kernels {
-			calls += c.kernels[i].Count
-		}
-		return calls > 0 && float64(calls) < c.limits.of("least_kernel_calls")
+	flawRule("recapture-all-work", func(c *capture) bool { return c.warned("unrecorded_work") }, remedy{note: "uncut"}),
+	flawRule("recapture-longer", func(c *capture) bool {
+		return c.calls() > 0 && float64(c.calls()) < c.limits.of("least_kernel_calls")
 	}, remedy{note: "more_steps"}),
-	flawRule("recapture-without-stacks", true, stacksDistort,
+	{
+		id: "recapture-all-ranks", area: AreaCapture, urgent: true, metric: &metric{name: "missing_wait", unit: percentage, measure: waitForMissing},
+		detect:   missingRanks,
+		remedies: []remedy{{note: "all_ranks"}},
+	},
+	{
+		id: "recapture-lighter", area: AreaCapture, urgent: true, detect: profilerOverhead, remedies: []remedy{{note: "profile_less"}},
+		metric: fault(func(c *capture) bool { return c.warned("profiling_slowed") }),
+	},
+	flawRule("recapture-without-stacks", stacksDistort,
 		remedy{note: "no_stacks", engine: launch.VLLM, on: ascend, settings: noStacks, versions: since("0.14.0rc1"), manual: true},
 		remedy{note: "no_stacks", engine: launch.VLLM, on: anyGPU, settings: noStacks, versions: since("0.13.0"), manual: true},
 		remedy{note: "no_stacks", engine: launch.VLLM, settings: set("VLLM_TORCH_PROFILER_WITH_STACK", "0"), versions: launch.Range{Until: "0.13.0"}, manual: true},
 		remedy{note: "no_stacks_script", code: "with_stack=False", when: func(c *capture) bool { return !c.serving || c.engine != launch.VLLM }},
 	),
 	{
-		id: "recapture-all-ranks", area: AreaCapture, urgent: true, metric: &metric{name: "missing_wait", unit: percentage, measure: waitForMissing},
-		detect:   missingRanks,
-		remedies: []remedy{{note: "all_ranks"}},
+		id: "recapture-timeline", area: AreaCapture, detect: missingHost, remedies: append([]remedy{{note: "whole_folder"}}, fullCapture...),
+		metric: fault(func(c *capture) bool { return missingHost(c) != nil }),
 	},
-	flawRule("recapture-timeline", false, func(c *capture) bool {
-		blind := c.all.percent(c.all.causes[breakdown.CauseUnknown]) >= c.limits.of("idle_percent")
-		return blind || c.all.steps == 0 || !c.anyRank(func(rank *Rank) bool { return rank.HasHost }) || c.warned("partial_timeline")
-	}, append([]remedy{{note: "whole_folder"}}, fullCapture...)...),
+}
+
+func missingHost(c *capture) *finding {
+	// About what one eager launch takes the host.
+	const launchTime = 10 * profile.Microsecond
+	if c.totalsOnly {
+		found := observe("totals_only", profile.Span{})
+		if mean := c.span / profile.Time(max(c.calls(), 1)); mean < launchTime {
+			return found.and("short_kernels", profile.Span{}, "time", mean)
+		}
+		return found
+	}
+	if found := c.check(c.all.percent(c.all.causes[breakdown.CauseUnknown]), "idle_percent", "blind_idle", c.all.example); found != nil {
+		return found
+	}
+	if c.all.steps == 0 || !c.anyRank(func(rank *Rank) bool { return rank.HasHost }) {
+		return observe("recapture-timeline", profile.Span{})
+	}
+	return nil
+}
+
+// profilerOverhead repeats what a benchmark beside the capture showed. Stacks have a rule of their own.
+func profilerOverhead(c *capture) *finding {
+	at := slices.IndexFunc(c.Warnings, func(m profile.Message) bool { return m.Code == "profiling_slowed" })
+	if at < 0 || stacksDistort(c) {
+		return nil
+	}
+	return &finding{evidence: []Evidence{{Finding: c.Warnings[at]}}}
 }
 
 // stacksDistort reports whether the verdict, or a wait of that size, may be the Python tracer's doing.
@@ -76,14 +104,21 @@ func missingRanks(c *capture) *finding {
 	switch gap := c.all.percent(c.all.causes[breakdown.CauseBetweenSteps]); {
 	case c.firstStageAlone():
 		return c.check(gap, "missing_wait_percent", "missing_stage", c.culprit(breakdown.CauseBetweenSteps).Longest)
-	case len(c.Ranks) == 1 && !c.Cluster.Waiting.Known:
+	case c.alone() && moeExchange(c) != nil:
+		return nil
+	case c.alone():
 		share := collectives.Percent(c.span)
-		if c.all.steps > 0 && !c.warned("partial_timeline") {
+		if !c.totalsOnly {
 			share = c.all.percent(c.all.times.Communication)
 		}
 		return c.check(share, "lone_collective_percent", "one_rank", longest.Longest, "kernel", longest.Label())
 	}
 	return c.check(waitForMissing(c, nil).Value, "missing_wait_percent", "missing_wait", longest.Longest)
+}
+
+// alone reports whether the capture has one rank, which cannot tell waiting from transfer.
+func (c *capture) alone() bool {
+	return len(c.Ranks) == 1 && (c.totalsOnly || !c.Cluster.Waiting.Known)
 }
 
 // firstStageAlone recognises a pipeline's first stage by its sends. Its wait for the others looks like scheduling.

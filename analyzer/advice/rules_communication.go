@@ -1,6 +1,9 @@
 package advice
 
 import (
+	"cmp"
+	"regexp"
+	"slices"
 	"strings"
 
 	"stepscope/analyzer/breakdown"
@@ -16,7 +19,7 @@ var communicationRules = []rule{
 		id: "pipeline-wait", area: AreaCommunication, detect: pipelineWait, basis: BasisUpperBound, metric: idlePerStep(breakdown.CausePeerWait),
 		remedies: []remedy{
 			{note: "more_batches", when: func(c *capture) bool { return !c.training }},
-			{note: "no_pipeline", engine: launch.VLLM, settings: set("--pipeline-parallel-size", "1", "--tensor-parallel-size", "{cards}"), manual: true},
+			{note: "no_pipeline", engine: launch.VLLM, settings: set("--pipeline-parallel-size", "1", "--tensor-parallel-size", "{cards}"), manual: true, when: func(c *capture) bool { return len(c.Ranks) > 1 }},
 			{note: "micro_batches", when: func(c *capture) bool { return c.training }},
 		},
 	},
@@ -36,18 +39,15 @@ var communicationRules = []rule{
 			}
 			return profile.Some(100 * (c.Experts.Ratio - 1))
 		}},
-		remedies: []remedy{
-			{note: "eplb", engine: launch.VLLM, on: ascend, settings: append(set("DYNAMIC_EPLB", "true"), ascendOption("eplb_config.dynamic_eplb", "true")...), versions: since("0.14.0rc1")},
-			{
-				note: "eplb", engine: launch.VLLM, on: ascend, settings: append(set("DYNAMIC_EPLB", "true"), ascendOption("dynamic_eplb", "true")...),
-				versions: launch.Range{From: "0.12.0rc1", Until: "0.13.0"},
-			},
-			{
-				note: "eplb", engine: launch.VLLM, on: anyGPU,
-				settings: append(set("--enable-expert-parallel", "", "--enable-eplb", ""), launch.SetOption("--eplb-config", "num_redundant_experts", "16")),
-			},
-			{note: "move_experts"},
-		},
+		remedies: slices.Concat(expertBalancing, []remedy{{note: "move_experts"}}),
+	},
+	{
+		id: "moe-exchange", area: AreaCommunication, detect: moeExchange, basis: BasisUpperBound,
+		metric: kernelShare("moe_exchange", func(c *capture) profile.Time {
+			time, _ := c.work(isExchange)
+			return time
+		}),
+		remedies: slices.Concat([]remedy{{note: "find_waited_for"}, {note: "even_load"}}, byHand(expertBalancing), fusedExchange),
 	},
 	{
 		id: "late-rank", area: AreaCommunication, basis: BasisReplay, keepWorst: 0.5, metric: waitingTime,
@@ -85,14 +85,14 @@ var communicationRules = []rule{
 	{
 		id: "large-all-reduce", area: AreaCommunication, serving: true, basis: BasisAssumed, keepWorst: 0.85, keepBest: 0.6, metric: transferTime,
 		detect: func(c *capture) *finding {
-			if tokens, _ := c.in(prefilling).batch(); tokens < c.limits.of("large_step_tokens") {
+			if tokens, _ := c.in(prefilling).batch(); tokens < c.limits.of("large_step_tokens") && !c.totalsOnly {
 				return nil
 			}
 			return c.allReduce(prefilling)
 		},
 		remedies: []remedy{
-			{note: "flashcomm", engine: launch.VLLM, on: ascend, settings: set("VLLM_ASCEND_ENABLE_FLASHCOMM1", "1"), versions: launch.Range{From: "0.11.0", Until: "0.26.0rc"}},
-			{note: "flashcomm", engine: launch.VLLM, on: ascend, settings: set("VLLM_ASCEND_ENABLE_FLASHCOMM", "1"), versions: launch.Range{From: "0.9.1", Until: "0.10.2rc1"}},
+			{note: "flashcomm", engine: launch.VLLM, on: ascend, settings: set("VLLM_ASCEND_ENABLE_FLASHCOMM1", "1"), versions: launch.Range{From: "0.11.0", Until: "0.26.0rc"}, manual: true},
+			{note: "flashcomm", engine: launch.VLLM, on: ascend, settings: set("VLLM_ASCEND_ENABLE_FLASHCOMM", "1"), versions: launch.Range{From: "0.9.1", Until: "0.10.2rc1"}, manual: true},
 			{note: "channels", on: dcu, settings: set("NCCL_MIN_NCHANNELS", "16", "NCCL_MAX_NCHANNELS", "16")},
 			{note: "less_tp"},
 		},
@@ -100,19 +100,43 @@ var communicationRules = []rule{
 	{
 		id: "overlap-communication", area: AreaCommunication, detect: noOverlap, basis: BasisAssumed, keepWorst: 0.85, keepBest: 0.5,
 		metric: timePerStep("exposed", func(p *pool) profile.Time { return p.times.Communication }),
-		remedies: []remedy{
+		remedies: append([]remedy{
 			{note: "shared_experts", engine: launch.VLLM, on: ascend, settings: ascendOption("multistream_overlap_shared_expert", "true"), versions: since("0.11.0"), manual: true},
-			{note: "fused_mc2", engine: launch.VLLM, on: ascend, settings: ascendOption("enable_fused_mc2", "1"), versions: since("0.20.2rc1"), manual: true},
-			{note: "fused_mc2", engine: launch.VLLM, on: ascend, settings: set("VLLM_ASCEND_ENABLE_FUSED_MC2", "1"), versions: since("0.13.0"), manual: true},
 			{note: "shared_experts", engine: launch.VLLM, on: dcu, settings: set("VLLM_HCU_SHARED_EXPERTS_EARLY_LAUNCH", "1"), manual: true},
-			{note: "deepep", engine: launch.VLLM, on: anyGPU, settings: set("--all2all-backend", "deepep_low_latency"), manual: true},
 			{note: "overlap_own", when: func(c *capture) bool { return !c.serving || c.engine != launch.VLLM }},
-		},
+		}, fusedExchange...),
 	},
 	{
 		id: "align-transfers", area: AreaCommunication, on: ascend, detect: unaligned, basis: BasisAssumed, keepWorst: 0.9, keepBest: 0.7, metric: transferTime,
 		remedies: []remedy{{note: "pad"}},
 	},
+}
+
+var expertBalancing = []remedy{
+	{note: "eplb", engine: launch.VLLM, on: ascend, settings: append(set("DYNAMIC_EPLB", "true"), ascendOption("eplb_config.dynamic_eplb", "true")...), versions: since("0.14.0rc1")},
+	{
+		note: "eplb", engine: launch.VLLM, on: ascend, settings: append(set("DYNAMIC_EPLB", "true"), ascendOption("dynamic_eplb", "true")...),
+		versions: launch.Range{From: "0.12.0rc1", Until: "0.13.0"},
+	},
+	{
+		note: "eplb", engine: launch.VLLM, on: anyGPU,
+		settings: append(set("--enable-expert-parallel", "", "--enable-eplb", ""), launch.SetOption("--eplb-config", "num_redundant_experts", "16")),
+	},
+}
+
+var fusedExchange = []remedy{
+	{note: "fused_mc2", engine: launch.VLLM, on: ascend, settings: ascendOption("enable_fused_mc2", "1"), versions: since("0.20.2rc1"), manual: true},
+	{note: "fused_mc2", engine: launch.VLLM, on: ascend, settings: set("VLLM_ASCEND_ENABLE_FUSED_MC2", "1"), versions: since("0.13.0"), manual: true},
+	{note: "deepep", engine: launch.VLLM, on: anyGPU, settings: set("--all2all-backend", "deepep_low_latency"), manual: true},
+}
+
+// byHand keeps remedies out of the revised command, for a rule that only suspects their cause.
+func byHand(remedies []remedy) []remedy {
+	remedies = slices.Clone(remedies)
+	for i := range remedies {
+		remedies[i].manual = true
+	}
+	return remedies
 }
 
 var cardHealth = []remedy{{note: "card_health", on: ascend, code: "npu-smi info"}, {note: "card_health", on: dcu, code: "hy-smi"}}
@@ -133,15 +157,50 @@ func (c *capture) pipelined() bool {
 }
 
 func pipelineWait(c *capture) *finding {
-	if !c.pipelined() {
-		return nil
+	found := c.handOvers()
+	if c.pipelined() {
+		found = cmp.Or(c.peerWait("turns"), found)
 	}
-	cards := len(c.Ranks) + len(c.Cluster.Missing)
-	found := c.peerWait("turns").with("cards", cards)
+	found = found.with("cards", len(c.Ranks)+len(c.Cluster.Missing))
 	if _, requests := c.in(decodeOnly).batch(); requests > 0 {
 		found = found.and("requests", profile.Span{}, "requests", round(requests))
 	}
 	return found
+}
+
+// handOvers finds stages that wait on the device, inside a send or receive. An MoE exchange may use those kernels too.
+func (c *capture) handOvers() *finding {
+	time, longest := c.work(func(stat *kernels.Stat) bool {
+		return stat.Kind == profile.KindCollective && stat.Role == profile.RolePointToPoint
+	})
+	if c.classTime(profile.ClassMoE) > 0 {
+		return nil
+	}
+	share := time.Percent(c.span)
+	if !c.totalsOnly {
+		share = c.all.percent(c.all.times.Communication) * time.Percent(c.classTime(profile.ClassCommunication)) / 100
+	}
+	return c.check(share, "peer_wait_percent", "hand_overs", longest.Longest, "kernel", longest.Label()).changing(share)
+}
+
+func isExchange(stat *kernels.Stat) bool {
+	name := strings.ToLower(stat.Name)
+	return stat.Class == profile.ClassCommunication && (strings.Contains(name, "dispatch") || strings.Contains(name, "combine"))
+}
+
+// moeExchange is for captures that cannot name a late rank. Where they can, other rules do.
+func moeExchange(c *capture) *finding {
+	if !c.totalsOnly && !c.alone() {
+		return nil
+	}
+	time, longest := c.work(isExchange)
+	share := time.Percent(c.span)
+	found := c.check(share, "moe_exchange_percent", "moe_exchange", longest.Longest, "kernel", longest.Label(), "share", round(longest.Total.Percent(c.span)))
+	const uneven = 10
+	if longest.Max.Value > uneven*longest.Mean {
+		found = found.and("uneven_calls", profile.Span{}, "mean", longest.Mean, "longest", longest.Max.Value)
+	}
+	return found.changing(share)
 }
 
 func lockStep(c *capture) *finding {
@@ -194,8 +253,16 @@ func slowLink(c *capture) *finding {
 		changing(c.all.percent(c.all.transfer())*(1-1/link.Slowdown), target{replay.Work, profile.ClassCommunication, 1 - 1/link.Slowdown})
 }
 
+var reduceKernel = regexp.MustCompile(`(?i)all_?reduce|cross_device_reduce|ncclDevKernel_Generic`)
+
 func (c *capture) allReduce(phases []profile.Phase) *finding {
 	p := c.in(phases)
+	if c.totalsOnly {
+		time, _ := c.work(func(stat *kernels.Stat) bool {
+			return stat.Kind == profile.KindCollective && reduceKernel.MatchString(stat.Name)
+		})
+		return c.check(time.Percent(p.times.Wall), "transfer_percent", "transfer_total", profile.Span{}).and("unsplit", profile.Span{}).changing(time.Percent(c.span))
+	}
 	// A kernel trace may not name the operation. Between the layers of a server it is an all-reduce.
 	reducing, kind := c.collectives(func(kind *ranks.KindTotal) bool {
 		return kind.Operation == "all_reduce" || kind.Operation == "" && !kind.Fused
@@ -225,7 +292,7 @@ func noOverlap(c *capture) *finding {
 		return sum
 	})
 	hidden := 100 - exposed.Percent(total)
-	if !c.training && c.classTime(profile.ClassMoE) == 0 || hidden >= c.limits.of("hidden_share_percent") {
+	if !c.training && c.classTime(profile.ClassMoE) == 0 || c.advised["moe-exchange"] || hidden >= c.limits.of("hidden_share_percent") {
 		return nil
 	}
 	share := p.percent(p.transfer())

@@ -1,6 +1,7 @@
 package advice
 
 import (
+	"regexp"
 	"slices"
 
 	"stepscope/analyzer/kernels"
@@ -49,7 +50,8 @@ var computeRules = []rule{
 		id: "prefill-attention", area: AreaCompute, serving: true, basis: BasisAssumed, keepWorst: 0.67, keepBest: 0.25, metric: classPerStep(profile.ClassAttention),
 		detect: func(c *capture) *finding { return c.attention(prefilling) },
 		remedies: []remedy{
-			{note: "flash_backend", engine: launch.VLLM, on: anyGPU, settings: set("--attention-backend", "FLASH_ATTN"), manual: true},
+			{note: "flash_backend", engine: launch.VLLM, on: anyGPU, settings: set("--attention-backend", "FLASH_ATTN"), versions: since("0.13.0"), manual: true},
+			{note: "flash_backend", engine: launch.VLLM, on: anyGPU, settings: set("VLLM_ATTENTION_BACKEND", "FLASH_ATTN"), versions: launch.Range{Until: "0.12"}, manual: true},
 			{note: "tune_attention"},
 			{note: "prefix_cache", engine: launch.VLLM, settings: set("--enable-prefix-caching", ""), manual: true},
 		},
@@ -77,7 +79,7 @@ var computeRules = []rule{
 			{note: "quantise", engine: launch.VLLM, on: ascend, settings: set("--quantization", "ascend"), manual: true},
 			{note: "quantise", engine: launch.VLLM, on: dcu, settings: set("--quantization", "slimquant_marlin"), manual: true},
 			{note: "quantise_any", when: func(c *capture) bool {
-				return c.engine != launch.VLLM || c.Vendor != profile.Ascend && c.Vendor != profile.DCU
+				return !c.serving || c.engine != launch.VLLM || c.Vendor != profile.Ascend && c.Vendor != profile.DCU
 			}},
 		},
 	},
@@ -95,7 +97,7 @@ var computeRules = []rule{
 		},
 	},
 	{
-		id: "fuse-kernels", area: AreaCompute, detect: smallKernels, basis: BasisAssumed, keepWorst: 0.75, keepBest: 0.4,
+		id: "fuse-kernels", area: AreaCompute, detect: smallKernels, basis: BasisAssumed, keepWorst: 0.67, keepBest: 0.4,
 		metric: &metric{name: "kernels", unit: round, measure: func(_ *capture, p *pool) figure { return known(p.perStep(p.kernels), p.kernels > 0) }},
 		remedies: []remedy{
 			{
@@ -103,6 +105,9 @@ var computeRules = []rule{
 				settings: append(ascendOption("ascend_compilation_config.fuse_norm_quant", "true"), ascendOption("ascend_compilation_config.fuse_qknorm_rope", "true")...),
 			},
 			{note: "fused_dcu", engine: launch.VLLM, on: dcu, settings: set("VLLM_HCU_USE_FUSED_RMS_QUANT", "1"), manual: true, when: quantised},
+			{note: "fused_norm", on: ascend, when: seen((*capture).unfusedNorms), code: "torch_npu.npu_rms_norm(x, weight, epsilon=eps)[0]"},
+			{note: "fused_rope", on: ascend, when: seen((*capture).unfusedRope), code: "torch_npu.npu_rotary_mul(x, cos, sin)"},
+			{note: "fused_attention", on: ascend, when: seen((*capture).unfusedAttention)},
 			{note: "fused_ops", on: ascend},
 			{note: "compile_model", on: anyGPU},
 		},
@@ -137,7 +142,15 @@ var computeRules = []rule{
 	},
 }
 
-func quantised(c *capture) bool { return c.classTime(profile.ClassQuantisation) > 0 }
+// narrowProduct names the products on weights of 8 bits or fewer. With those alone, no quantise kernel need run.
+var narrowProduct = regexp.MustCompile(`(?i)quant|awq|gptq|marlin|scaled_mm|int[48]|fp[48]|w[48]a\d|^Cijk_\w{4}_\w{4}_[IF]8`)
+
+func quantised(c *capture) bool {
+	time, _ := c.work(func(stat *kernels.Stat) bool {
+		return stat.Class == profile.ClassQuantisation || stat.Class == profile.ClassMatmul && narrowProduct.MatchString(stat.Name)
+	})
+	return time > 0
+}
 
 // wasted fires on a list of kernels that need not run.
 func (c *capture) wasted(list func(*kernels.Limits) []kernels.Stat, threshold, message string) *finding {
@@ -189,12 +202,16 @@ func (c *capture) longestIn(class profile.Class, phases []profile.Phase) (longes
 	return whole
 }
 
+// tiling counts as attention, but reads no cache and overlaps other work.
+func (c *capture) tiling() profile.Time {
+	return c.total(func(rank *Rank) profile.Time { return rank.Attribution.Limits.Tiling })
+}
+
 func (c *capture) attention(phases []profile.Phase) *finding {
-	p, kernel := c.in(phases), c.longestIn(profile.ClassAttention, phases)
-	time := p.classes[profile.ClassAttention]
-	return c.check(p.percent(time), "attention_percent", "attention", p.example, "kernel", kernel.Label(), "time", p.each(time)).
-		and("kernel", kernel.Longest, "kernel", kernel.Label(), "share", round(kernel.Total.Percent(c.span)), "calls", kernel.Count).
-		within(phases).changing(c.all.percent(time), wholeClass(profile.ClassAttention))
+	onCores := 1 - c.tiling().Percent(c.classTime(profile.ClassAttention))/100
+	time, kernel := profile.Time(float64(c.in(phases).classes[profile.ClassAttention])*onCores), c.longestIn(profile.ClassAttention, phases)
+	return c.dominant(profile.ClassAttention, time, phases, "attention_percent", "attention").
+		and("kernel", kernel.Longest, "kernel", kernel.Label(), "share", round(kernel.Total.Percent(c.span)), "calls", kernel.Count)
 }
 
 func (c *capture) matmuls(phases []profile.Phase) (sum kernels.Matmuls) {
@@ -211,10 +228,7 @@ func (c *capture) matmuls(phases []profile.Phase) (sum kernels.Matmuls) {
 }
 
 func (c *capture) heavyMatmuls(phases []profile.Phase) *finding {
-	p := c.in(phases)
-	time := p.classes[profile.ClassMatmul]
-	return c.check(p.percent(time), "matmul_percent", "matmul", p.example, "time", p.each(time)).
-		within(phases).changing(c.all.percent(time), wholeClass(profile.ClassMatmul))
+	return c.dominant(profile.ClassMatmul, c.in(phases).classes[profile.ClassMatmul], phases, "matmul_percent", "matmul")
 }
 
 // readingWeights fires when decode is spent reading weights: by the counters, or else by its few tokens.
@@ -238,6 +252,9 @@ func wideWeights(c *capture) *finding {
 	if prefill := c.matmuls(prefilling); found == nil && prefill.Bounds[kernels.BoundArithmetic] > prefill.Total/2 {
 		found, m = c.heavyMatmuls(prefilling), prefill
 	}
+	if c.totalsOnly {
+		found = c.dominant(profile.ClassMatmul, c.all.classes[profile.ClassMatmul], nil, "matmul_total_percent", "matmul")
+	}
 	switch {
 	case m.Wide > m.Total/2:
 		return found.and("wide", profile.Span{}, "share", round(m.Wide.Percent(m.Total)))
@@ -253,10 +270,7 @@ func (c *capture) shapesCoverGraphs() bool {
 }
 
 func heavyExperts(c *capture) *finding {
-	p, kernel := &c.all, c.longestIn(profile.ClassMoE, nil)
-	time := p.classes[profile.ClassMoE]
-	return c.check(p.percent(time), "expert_kernel_percent", "expert_kernels", kernel.Longest, "kernel", kernel.Label(), "time", p.each(time)).
-		changing(p.percent(time), wholeClass(profile.ClassMoE))
+	return c.dominant(profile.ClassMoE, c.all.classes[profile.ClassMoE], nil, "expert_kernel_percent", "expert_kernels")
 }
 
 func plainWeights(c *capture) *finding {
@@ -265,22 +279,6 @@ func plainWeights(c *capture) *finding {
 		return nil
 	}
 	return c.heavyMatmuls(decodeOnly).and("plain", profile.Span{}, "share", round(m.Plain.Percent(m.Total)))
-}
-
-func smallKernels(c *capture) *finding {
-	var byClass [profile.ClassCount]profile.Time
-	var calls int64
-	_, conversion := c.listed(conversions)
-	total, longest := c.work(func(stat *kernels.Stat) bool {
-		fusible := slices.Contains([]profile.Class{profile.ClassElementwise, profile.ClassLayout}, stat.Class)
-		if !fusible || stat.Total.Micros() > c.limits.of("small_kernel_us")*float64(stat.Count) || c.advised["remove-conversions"] && stat.Name == conversion.Name {
-			return false
-		}
-		byClass[stat.Class], calls = byClass[stat.Class]+stat.Total, calls+stat.Count
-		return true
-	})
-	share := total.Percent(c.span)
-	return c.check(share, "small_kernel_percent", "small_kernels", longest.Longest, "calls", calls, "kernel", longest.Label()).changing(share, c.partsOf(byClass)...)
 }
 
 // idleCores finds a cube kernel, limited by neither pipe, whose last wave of blocks leaves cores empty.
@@ -327,10 +325,18 @@ func prefillStalls(c *capture) *finding {
 func (c *capture) decodeMatters() bool { return c.in(decodeOnly).times.Wall > c.all.times.Wall/3 }
 
 func smallBatch(c *capture) *finding {
-	if tokens, _ := c.in(decodeOnly).batch(); tokens >= c.limits.of("small_batch_tokens") || !c.decodeMatters() {
+	p := c.in(decodeOnly)
+	tokens, _ := p.batch()
+	if tokens >= c.limits.of("small_batch_tokens") || !c.decodeMatters() || c.advised["pipeline-wait"] {
 		return nil
 	}
-	return c.readingWeights()
+	if found := c.readingWeights(); found != nil || tokens == 0 || p.classes[profile.ClassMoE] == 0 {
+		return found
+	}
+	// Exchanges and gaps fill much of a small MoE step, and more requests share those too.
+	computing, _ := c.work(func(stat *kernels.Stat) bool { return stat.Kind == profile.KindKernel })
+	weights := c.classTime(profile.ClassMatmul) + c.classTime(profile.ClassMoE)
+	return c.check(weights.Percent(computing-c.tiling()), "matmul_percent", "weights", p.example, "tokens", round(tokens)).within(decodeOnly)
 }
 
 func noSpeculation(c *capture) *finding {

@@ -31,7 +31,7 @@ var hostRules = []rule{
 		id: "graph-miss", area: AreaHost, serving: true, detect: graphMiss, basis: BasisReplay, keepWorst: 0.25,
 		metric: &metric{name: "graph_misses", unit: percentage, measure: func(_ *capture, p *pool) figure { return known(100*p.perStep(p.misses), p.launches > 0) }},
 		remedies: []remedy{
-			{note: "capture_size", engine: launch.VLLM, settings: settings{launch.SetOption(compilationConfig, "max_cudagraph_capture_size", "{tokens}")}, when: missedSizeKnown},
+			{note: "capture_size", engine: launch.VLLM, settings: settings{launch.SetOption(compilationConfig, "max_cudagraph_capture_size", "{tokens}")}, when: sizesAreDefault},
 			{note: "capture_size", engine: launch.SGLang, settings: set("--cuda-graph-max-bs", "{tokens}"), when: missedSizeKnown},
 			{note: "capture_sizes"},
 		},
@@ -61,8 +61,8 @@ var hostRules = []rule{
 		id: "async-scheduling", area: AreaHost, serving: true, detect: stepGap, basis: BasisReplay, keepWorst: 0.5,
 		metric: idlePerStep(breakdown.CauseBetweenSteps),
 		remedies: []remedy{
-			{note: "async", engine: launch.VLLM, on: ascend, settings: asyncScheduling, versions: since("0.10.2rc1"), standard: new(since("0.14"))},
-			{note: "async", engine: launch.VLLM, on: anyGPU, settings: asyncScheduling, standard: new(since("0.14"))},
+			{note: "async", engine: launch.VLLM, on: ascend, settings: asyncScheduling, versions: since("0.10.2rc1"), standard: new(since("0.14")), when: allowsAsync},
+			{note: "async", engine: launch.VLLM, on: anyGPU, settings: asyncScheduling, standard: new(since("0.14")), when: allowsAsync},
 			{note: "overlap_schedule", engine: launch.SGLang, settings: settings{launch.Drop("--disable-overlap-schedule")}},
 			{note: "prepare_less"},
 		},
@@ -198,6 +198,20 @@ func missedBatch(c *capture) (tokens, replayed int, span profile.Span) {
 func missedSizeKnown(c *capture) bool {
 	tokens, replayed, _ := missedBatch(c)
 	return tokens > replayed
+}
+
+// sizesAreDefault guards the largest size, which vLLM refuses unless it agrees with a list of sizes.
+func sizesAreDefault(c *capture) bool {
+	return missedSizeKnown(c) && (c.script == nil || !c.script.Has(launch.SetOption(compilationConfig, "cudagraph_capture_sizes", "")))
+}
+
+// allowsAsync is false beside the speculation methods with which vLLM refuses the flag.
+func allowsAsync(c *capture) bool {
+	if c.script == nil {
+		return true
+	}
+	method, stated := c.script.Option("--speculative-config", "method")
+	return !stated || strings.Contains(method, "mtp") || strings.Contains(method, "eagle")
 }
 
 func graphMiss(c *capture) *finding {

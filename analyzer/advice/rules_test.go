@@ -90,6 +90,9 @@ var trials = map[string]trial{
 	"recapture-all-ranks": {
 		base: parallel, quiet: func(s *scenario) { s.SlowKernels = map[int]float64{1: 2} }, plant: func(s *scenario) { s.Written = []int{0} },
 	},
+	"recapture-lighter": {find: func(r *analyzer.Result) {
+		r.Warnings = append(r.Warnings, profile.Say("profiling_slowed", "trace", 2, "benchmark", 1, "file", "f", "percent", 100))
+	}},
 	"recapture-timeline": {find: func(r *analyzer.Result) { r.Ranks[0].Has.Host = false }},
 
 	"blocking-launch": {quiet: func(s *scenario) { s.Syncs, s.SyncCost = 4, 100*us }, find: func(r *analyzer.Result) {
@@ -116,7 +119,10 @@ var trials = map[string]trial{
 		}
 	}},
 	"expert-balance": {base: parallel, quiet: func(s *scenario) { s.MoE = true }, plant: func(s *scenario) { s.ExpertLoad = map[int]float64{1: 2} }},
-	"late-rank":      {base: parallel, plant: func(s *scenario) { s.SlowKernels = map[int]float64{1: 1.4} }},
+	"moe-exchange": {find: func(r *analyzer.Result) {
+		r.Ranks[0].Kernels[0].Name, r.Ranks[0].Kernels[0].Class = "MoeDistributeDispatchV2", profile.ClassCommunication
+	}},
+	"late-rank": {base: parallel, plant: func(s *scenario) { s.SlowKernels = map[int]float64{1: 1.4} }},
 	"rdma-retransmit": {base: parallel, find: func(r *analyzer.Result) {
 		kind := &r.Cluster.Collectives[0]
 		kind.Longest.End, kind.Transfer, kind.Total = kind.Longest.Start+5*profile.Second, 10*profile.Second, 10*profile.Second

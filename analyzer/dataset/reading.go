@@ -45,7 +45,10 @@ type inputContext struct {
 // combine finishes the analysis. order leads from the result's ranks to c.Ranks.
 func (c *inputContext) combine(examined []analyzer.Examined, options analyzer.Options) (analysis *analyzer.Analysis, order []int) {
 	analysis, order = analyzer.Combine(examined, c.Notes, options)
-	analysis.Result.Attach(c.Benchmarks)
+	// A benchmark can show that the profiler slowed the run, which the advice must lead with.
+	if analysis.Result.Attach(c.Benchmarks); analysis.Result.HasWarning("profiling_slowed") {
+		analysis.Advise(options)
+	}
 	return analysis, order
 }
 

@@ -22,6 +22,7 @@ type Stat struct {
 	Class profile.Class `json:"class"`
 	Kind  profile.Kind  `json:"kind"`
 	Role  profile.Role  `json:"-"`
+	Phase profile.Phase `json:"-"`
 	// Fused marks a collective that also computes, such as MoE dispatch.
 	Fused bool `json:"fused,omitzero"`
 	// Inputs and InputTypes are given in lists by shape.

@@ -20,6 +20,8 @@ type Limits struct {
 	Matmuls [profile.PhaseCount]Matmuls `json:"-"`
 	// Fallbacks ran on the AI CPU for want of a kernel for the cores.
 	Fallbacks []Stat `json:"ai_cpu_fallbacks,omitempty"`
+	// Tiling is the attention time that was spent on the AI CPU, preparing the real kernel.
+	Tiling profile.Time `json:"-"`
 	// CoresKnown says that the capture tells where kernels ran, and so would show a fallback.
 	CoresKnown bool `json:"-"`
 	// Conversions only change a tensor's layout or data type.
@@ -57,18 +59,23 @@ const (
 	shortestFallback = 20 * profile.Microsecond
 )
 
+// isTiling picks attention on the AI CPU, which only tiles the real kernel, on a stream beside it.
+func isTiling(symbol *profile.Symbol) bool {
+	return symbol.Core == profile.CoreCPU && symbol.Class == profile.ClassAttention
+}
+
 func findLimits(device *selection, found []steps.Step, options Options) Limits {
 	rank := device.rank
-	// Attention on the AI CPU only tiles the real kernel, on a stream beside it.
-	compute := device.only(func(symbol *profile.Symbol) bool {
-		return symbol.Kind == profile.KindKernel && (symbol.Core != profile.CoreCPU || symbol.Class != profile.ClassAttention)
-	})
+	compute := device.only(func(symbol *profile.Symbol) bool { return symbol.Kind == profile.KindKernel && !isTiling(symbol) })
 	limits := Limits{Frequency: findFrequency(rank), Experts: findExperts(compute)}
 	limits.Peak = peakOf(rank, limits.Frequency, options)
 
 	conversions := compute.only(func(symbol *profile.Symbol) bool { return symbol.Role == profile.RoleConversion })
 	limits.Conversions = conversions.totals(conversions.group(false))
 	limits.Fallbacks = findFallbacks(compute)
+	for _, t := range device.only(isTiling).bySymbol {
+		limits.Tiling += t.sum
+	}
 	limits.CoresKnown = slices.ContainsFunc(rank.Symbols, func(s profile.Symbol) bool {
 		return s.Kind == profile.KindKernel && s.Core != profile.CoreUnknown && s.Core != profile.CoreOther
 	})

@@ -35,8 +35,11 @@ func (r *Report) addActions(result *analyzer.Result) (full []any) {
 	if len(brief) == 0 && result.Bottleneck != breakdown.Unknown {
 		brief = []any{paragraph(r.t("report.no_actions"))}
 	}
-	if joint := result.Combined; joint != nil {
-		brief = slices.Insert(brief, 0, any(paragraph(r.t("actions.lede_combined", "before", joint.Before.Time, "after", joint.After.Time, "gain", locale.Percent(joint.Gain)))))
+	if result.Combined != nil {
+		brief = slices.Insert(brief, 0, any(paragraph(r.say(view.JointGain(&result.Advice)))))
+	}
+	if slices.ContainsFunc(result.Recommendations, func(action advice.Recommendation) bool { return action.OfKernelTime }) {
+		brief = slices.Insert(brief, 0, any(paragraph(r.t("actions.lede_totals"))))
 	}
 	r.add(r.section("actions", glance), append(brief, r.launchReview(result.Launch)...)...)
 	return full

@@ -31,26 +31,40 @@ func actionsHeading(ctx context.Context, result *analyzer.Result) (title, lede s
 	}
 	first := result.Recommendations[0]
 	title = T(ctx, "actions.first", "title", Say(ctx, first.Title))
-	switch joint := result.Combined; {
+	switch {
 	case first.Area == advice.AreaCapture && len(result.Recommendations) == 1:
 		return title, ""
 	case first.Area == advice.AreaCapture:
 		return title, T(ctx, "actions.lede_distrust")
-	case joint != nil:
-		return title, T(ctx, "actions.lede_combined", "before", joint.Before.Time, "after", joint.After.Time, "gain", locale.Percent(joint.Gain))
+	case result.Combined != nil:
+		return title, Say(ctx, JointGain(&result.Advice))
+	case first.OfKernelTime:
+		return title, T(ctx, "actions.lede_totals")
 	}
 	return title, T(ctx, "actions.lede")
 }
 
+// JointGain words the replay of all changes together.
+func JointGain(result *advice.Result) profile.Message {
+	id, joint := "actions.lede_combined", result.Combined
+	if result.Synergy() {
+		id = "actions.lede_synergy"
+	}
+	return profile.Say(id, "before", joint.Before.Time, "after", joint.After.Time, "gain", locale.Percent(joint.Gain))
+}
+
 func gainText(ctx context.Context, r *advice.Recommendation) string {
 	low, high := fmt.Sprintf("%.0f", r.Range.Value.Low), fmt.Sprintf("%.0f", r.Range.Value.High)
-	switch {
-	case r.Basis == advice.BasisUpperBound:
-		return T(ctx, "actions.up_to", "high", high)
-	case low == high:
-		return T(ctx, "actions.about", "high", high)
+	id, of := "actions.range", "actions.of_time"
+	if r.Basis == advice.BasisUpperBound {
+		id = "actions.up_to"
+	} else if low == high {
+		id = "actions.about"
 	}
-	return T(ctx, "actions.range", "low", low, "high", high)
+	if r.OfKernelTime {
+		of = "actions.of_kernel_time"
+	}
+	return T(ctx, id, "low", low, "high", high, "of", T(ctx, of))
 }
 
 // areaScore is the score that an area's rules lower. The capture and memory have none.
