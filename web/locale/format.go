@@ -50,7 +50,7 @@ func Signed(figure string) string {
 // Bytes spells a size in binary units.
 func Bytes(size int64) string {
 	if size < 0 {
-		return "-" + Bytes(-size)
+		return "-" + humanize.IBytesN(-uint64(size), 3)
 	}
 	return humanize.IBytesN(uint64(size), 3)
 }

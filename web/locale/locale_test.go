@@ -3,6 +3,7 @@ package locale
 import (
 	"errors"
 	"fmt"
+	"math"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -67,4 +68,10 @@ func TestFigures(t *testing.T) {
 			Signed(Percent(1.5)), Signed((-2 * profile.Millisecond).String()), Signed(Percent(-0.01)),
 			Bytes(1536), Bytes(-48 << 20), Maybe(profile.Optional[float64]{}, Number),
 		})
+}
+
+// A database can hold any 64-bit number where a size belongs, and the least of them has no opposite.
+func TestEverySizeCanBeSpelled(t *testing.T) {
+	assert.Equal(t, "-1.50 KiB", Bytes(-1536))
+	assert.Equal(t, "-8.00 EiB", Bytes(math.MinInt64))
 }
