@@ -3,11 +3,9 @@ package dataset
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"log/slog"
 	"path/filepath"
-	"runtime/debug"
 
 	"stepscope/parser/profile"
 )
@@ -47,8 +45,9 @@ func Reasons(err error) []profile.Message {
 // contain turns a panic into an error, so that one input cannot end the server.
 func contain(err *error) {
 	if cause := recover(); cause != nil {
-		slog.Error("internal error", "cause", cause, "stack", string(debug.Stack()))
-		*err = profile.Say("failed.internal", "error", fmt.Sprint(cause))
+		failure := profile.Recovered(cause)
+		slog.Error("internal error", "cause", failure.Cause, "stack", string(failure.Stack))
+		*err = profile.Say("failed.internal", "error", failure.Cause)
 	}
 }
 

@@ -34,3 +34,14 @@ func TestASliceSetHoldsItsRangeAndNothingElse(t *testing.T) {
 		}
 	})
 }
+
+func failOnAWorker(int) { panic("out of range") }
+
+func TestAPanicKeepsTheStackOnWhichItBegan(t *testing.T) {
+	defer func() {
+		failure := Recovered(recover())
+		assert.Equal(t, "out of range", failure.Cause)
+		assert.Contains(t, string(failure.Stack), "failOnAWorker")
+	}()
+	Together(func() { Each(3, failOnAWorker) })
+}
