@@ -4,21 +4,18 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"stepscope/analyzer"
 	"stepscope/analyzer/breakdown"
-	"stepscope/analyzer/dataset"
 	"stepscope/analyzer/kernels"
 	"stepscope/fixtures"
+	"stepscope/fixtures/examined"
 	"stepscope/parser/profile"
 )
 
 func analyse(t *testing.T, name string) *analyzer.Result {
 	t.Helper()
-	outcome, err := dataset.Analyze(t.Context(), []string{name + ".zip"}, dataset.Request{})
-	require.NoError(t, err)
-	return outcome.Analysis.Result
+	return examined.Analysis(t, name+".zip").Result
 }
 
 func TestEverySampleGivesItsBottleneck(t *testing.T) {

@@ -12,10 +12,14 @@ import (
 	"stepscope/analyzer/compare"
 	"stepscope/analyzer/dataset"
 	"stepscope/fixtures/captures"
+	"stepscope/fixtures/examined"
 	"stepscope/parser/profile"
+	"stepscope/parser/profile/profiletest"
 )
 
-func recorded(t *testing.T, path string) *analyzer.Result { return analyse(t, captures.Path(t, path)) }
+func recorded(t *testing.T, path string) *analyzer.Result {
+	return examined.Analysis(t, captures.Path(t, path)).Result
+}
 
 func recordedPair(t *testing.T, folder, before, after string) *compare.Result {
 	return between(t, recorded(t, folder+before), recorded(t, folder+after))
@@ -129,7 +133,7 @@ func TestALongerPromptIsNotASlowerPrefill(t *testing.T) {
 	result := recordedPair(t, "dcu/torch-bw-vllm-qwen35-27b/", "4-8K", "16-32K")
 	prefill := find(t, result.Phases, func(p compare.PhaseChange) bool { return p.Phase == profile.PhasePrefill })
 	assert.Equal(t, compare.NoChange, prefill.Verdict)
-	assert.Contains(t, ids(result.Differences), "difference.workload")
+	assert.Contains(t, profiletest.IDs(result.Differences), "difference.workload")
 	copies := find(t, result.Operators, func(item compare.Item) bool { return item.Name == "hipMemcpyAsync" })
 	assert.Equal(t, compare.Unchanged, copies.Status, "the wait for prefill is no part of a decode step")
 }

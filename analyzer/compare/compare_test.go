@@ -12,23 +12,17 @@ import (
 	"stepscope/analyzer"
 	"stepscope/analyzer/breakdown"
 	"stepscope/analyzer/compare"
-	"stepscope/analyzer/dataset"
 	"stepscope/fixtures"
+	"stepscope/fixtures/examined"
 	"stepscope/parser/profile"
+	"stepscope/parser/profile/profiletest"
 )
-
-func analyse(t *testing.T, path string) *analyzer.Result {
-	t.Helper()
-	outcome, err := dataset.Analyze(t.Context(), []string{path}, dataset.Request{})
-	require.NoError(t, err)
-	return outcome.Analysis.Result
-}
 
 func simulate(t *testing.T, s fixtures.Scenario) *analyzer.Result {
 	t.Helper()
 	dir, _ := fixtures.Capture(t, s)
 	defer os.RemoveAll(dir)
-	return analyse(t, dir)
+	return examined.Analysis(t, dir).Result
 }
 
 // between also checks what holds for every comparison: the waterfall is exact.
@@ -52,13 +46,6 @@ func changed(t *testing.T, s fixtures.Scenario, edit func(*fixtures.Scenario)) *
 	return between(t, before, simulate(t, s))
 }
 
-func ids(messages []profile.Message) (found []string) {
-	for _, message := range messages {
-		found = append(found, message.ID())
-	}
-	return found
-}
-
 func find[T any](t *testing.T, list []T, test func(T) bool) T {
 	t.Helper()
 	at := slices.IndexFunc(list, test)
@@ -72,7 +59,7 @@ func kernel(t *testing.T, result *compare.Result, name string) compare.Item {
 }
 
 func TestSamplePair(t *testing.T) {
-	result := between(t, analyse(t, "../../samples/host-schedule-bound.zip"), analyse(t, "../../samples/host-schedule-bound-optimized.zip"))
+	result := between(t, examined.Analysis(t, "../../samples/host-schedule-bound.zip").Result, examined.Analysis(t, "../../samples/host-schedule-bound-optimized.zip").Result)
 	assert.Equal(t, compare.Faster, result.Verdict)
 	assert.InDelta(t, -45, result.Change.Value, 2)
 	assert.Less(t, result.Interval.Value[0], result.Change.Value)
@@ -183,7 +170,7 @@ func TestTheGateWatchesEveryPhase(t *testing.T) {
 	s.Steps = slices.Concat(fixtures.Prefill(6, 8192), fixtures.Decode(12, 8))
 	result := changed(t, s, func(s *fixtures.Scenario) { s.Speed, s.HostPerOp = map[string]float64{"matmul": 2}, s.HostPerOp*5/4 })
 	assert.Equal(t, []any{compare.Faster, profile.PhasePrefill}, []any{result.Verdict, result.Phase.Value})
-	assert.Contains(t, ids(result.Notes), "compare_note.other_slower")
+	assert.Contains(t, profiletest.IDs(result.Notes), "compare_note.other_slower")
 	assert.Equal(t, "gate.slower", result.Gate(5).ID())
 }
 
@@ -193,7 +180,7 @@ func TestOneStepHasNoInterval(t *testing.T) {
 	result := changed(t, s, func(s *fixtures.Scenario) { s.Slowdown = 1.5 })
 	assert.Equal(t, compare.Slower, result.Verdict)
 	assert.False(t, result.Interval.Known)
-	assert.Contains(t, ids(result.Notes), "compare_note.few_steps")
+	assert.Contains(t, profiletest.IDs(result.Notes), "compare_note.few_steps")
 
 	before := simulate(t, s)
 	s.Slowdown = 1.051

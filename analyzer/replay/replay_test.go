@@ -8,25 +8,17 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"stepscope/analyzer"
 	"stepscope/analyzer/breakdown"
-	"stepscope/analyzer/dataset"
 	"stepscope/analyzer/replay"
 	"stepscope/fixtures"
 	"stepscope/fixtures/captures"
+	"stepscope/fixtures/examined"
 	"stepscope/parser/profile"
 )
 
 const us = time.Microsecond
-
-func analyse(t *testing.T, path string) *analyzer.Analysis {
-	t.Helper()
-	outcome, err := dataset.Analyze(t.Context(), []string{path}, dataset.Request{})
-	require.NoError(t, err)
-	return outcome.Analysis
-}
 
 // meanStep is the mean of the measured steps that gains count, or of the same steps of a simulated run.
 func meanStep(result *analyzer.Result, wall func(rank *analyzer.Rank, step int) float64) float64 {
@@ -56,7 +48,7 @@ func TestNoChangeReproducesRealCaptures(t *testing.T) {
 		"dcu/rocm-vllm-mixed-piecewise-graph", "dcu/rocprof-v1-mi300a-vector-add", "dcu/hipprof-dtk2604-all-modes",
 	} {
 		t.Run(filepath.Base(name), func(t *testing.T) {
-			analysis := analyse(t, captures.Path(t, name))
+			analysis := examined.Analysis(t, captures.Path(t, name))
 			want, got := meanStep(analysis.Result, measured), float64(analysis.Replay().Predict().Before.Time)
 			t.Logf("off by %.3f%%", 100*(got-want)/want)
 			assert.InEpsilon(t, want, got, 0.02)
@@ -152,7 +144,7 @@ func TestPredictionsMatchTheSimulator(t *testing.T) {
 				s := e.before([]fixtures.Vendor{fixtures.Ascend, fixtures.DCU}[seed%2])
 				s.Seed, s.ClockSkew = seed, time.Duration(seed)*7*us
 				dir, _ := fixtures.Capture(t, s)
-				analysis := analyse(t, dir)
+				analysis := examined.Analysis(t, dir)
 				prediction := analysis.Replay().Predict(e.replays...)
 				e.change(&s)
 				truth := s.Simulate()
@@ -173,14 +165,14 @@ func TestTheNextLimitIsNamed(t *testing.T) {
 	s.HostPerOp = 35 * us
 	dir, _ := fixtures.Capture(t, s)
 	_, changes := faster(profile.ClassMatmul, 10)
-	prediction := analyse(t, dir).Replay().Predict(changes...)
+	prediction := examined.Analysis(t, dir).Replay().Predict(changes...)
 	assert.Equal(t, breakdown.ComputeBound, prediction.Before.Bottleneck)
 	assert.Equal(t, breakdown.HostBound, prediction.After.Bottleneck)
 	assert.False(t, prediction.UpperBound)
 }
 
 func TestWithoutLinksGainsAreUpperBounds(t *testing.T) {
-	analysis := analyse(t, captures.Path(t, "ascend/llm-longcat-910c"))
+	analysis := examined.Analysis(t, captures.Path(t, "ascend/llm-longcat-910c"))
 	prediction := analysis.Replay().Predict(replay.Change{Kind: replay.Launches}, replay.Change{Kind: replay.StepGap})
 	assert.True(t, prediction.UpperBound)
 	assert.InDelta(t, prediction.Before.Scores.Value.Host, prediction.Gain, 0.5)
@@ -188,7 +180,7 @@ func TestWithoutLinksGainsAreUpperBounds(t *testing.T) {
 
 func TestRanksThatMeetInAnotherOrderStillFinish(t *testing.T) {
 	dir, _ := fixtures.Capture(t, fixtures.Pipeline(fixtures.DCU))
-	analysis := analyse(t, dir)
+	analysis := examined.Analysis(t, dir)
 	calls := analysis.Details[0].Traffic.Collectives
 	rand.New(rand.NewPCG(1, 2)).Shuffle(len(calls), func(i, j int) { calls[i].Match, calls[j].Match = calls[j].Match, calls[i].Match })
 	assert.InEpsilon(t, meanStep(analysis.Result, measured), float64(analysis.Replay().Predict().Before.Time), 0.02)

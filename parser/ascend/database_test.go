@@ -9,6 +9,7 @@ import (
 
 	"stepscope/parser/database/databasetest"
 	"stepscope/parser/profile"
+	"stepscope/parser/profile/profiletest"
 	"stepscope/parser/source/sourcetest"
 )
 
@@ -63,7 +64,7 @@ func TestDatabaseGivesTheTimelineOfTheTrace(t *testing.T) {
 	rank := ranks[0]
 	assert.Empty(t, rank.Warnings)
 	require.Equal(t, wholeWork, work(rank))
-	require.Equal(t, wholeChain, callers(rank, rank.Work[0]))
+	require.Equal(t, wholeChain, profiletest.Callers(rank, rank.Work[0]))
 
 	kernel := rank.SymbolOf(rank.Work[0])
 	assert.Equal(t, []any{"MatMulV2", "4,8;8,2", int32(24)}, []any{rank.Text(kernel.Type), rank.Text(kernel.Inputs), kernel.Blocks})
@@ -81,7 +82,7 @@ func TestNewerColumnsWinOverOnesWithTheOldName(t *testing.T) {
 	newer := strings.NewReplacer("blockDim,", "blockNum, blockDim,", "(1, 1, 24,", "(1, 1, 24, 7,", "(10, 3, 8,", "(10, 3, 8, 7,").Replace(msprofTables)
 	rank := readOne(t, tree{"msprof_20260601142439.db": databasetest.Content(t, newer)})
 	assert.EqualValues(t, 24, rank.SymbolOf(rank.Work[0]).Blocks)
-	assert.Equal(t, wholeChain[:2], callers(rank, rank.Work[0]))
+	assert.Equal(t, wholeChain[:2], profiletest.Callers(rank, rank.Work[0]))
 }
 
 func TestTextAndDatabaseOfOneRunCountOnce(t *testing.T) {
@@ -95,7 +96,7 @@ func TestTextAndDatabaseOfOneRunCountOnce(t *testing.T) {
 	for _, fromDatabase := range []bool{false, true} {
 		rank := readOne(t, files)
 		assert.Equal(t, wholeWork, work(rank))
-		assert.Equal(t, wholeChain, callers(rank, rank.Work[0]))
+		assert.Equal(t, wholeChain, profiletest.Callers(rank, rank.Work[0]))
 		require.Len(t, rank.VendorSteps, 1)
 		assert.Equal(t, fromDatabase, rank.VendorSteps[0].FromDatabase)
 		assert.Len(t, rank.Transfers, 1)
@@ -124,6 +125,6 @@ CREATE TABLE COMMUNICATION_OP (opName, startNs, endNs, connectionId); INSERT INT
 		"kernel KERNEL_AIVEC 0+5", "collective aiv_all_reduce_bfloat16_t 10+10", "collective hcom_allReduce__503_0_1 30+10",
 	}, work(rank))
 	for _, id := range rank.Work {
-		assert.Equal(t, []string{"aclmdlRIExecuteAsync"}, callers(rank, id))
+		assert.Equal(t, []string{"aclmdlRIExecuteAsync"}, profiletest.Callers(rank, id))
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"stepscope/parser/ascend"
 	"stepscope/parser/database/databasetest"
 	"stepscope/parser/profile"
+	"stepscope/parser/profile/profiletest"
 	"stepscope/parser/source/sourcetest"
 )
 
@@ -24,7 +25,7 @@ func readsOrRefuses(t *testing.T, files tree) {
 		for _, rank := range ranks {
 			for _, id := range rank.Work {
 				require.GreaterOrEqual(t, rank.Slices.Dur[id], profile.Time(0))
-				require.Less(t, len(callers(rank, id)), rank.Slices.Len())
+				require.Less(t, len(profiletest.Callers(rank, id)), rank.Slices.Len())
 			}
 			agreement.Check(rank)
 		}

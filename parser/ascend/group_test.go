@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"stepscope/parser/ascend"
+	"stepscope/parser/profile/profiletest"
 	"stepscope/parser/source/sourcetest"
 )
 
@@ -127,7 +128,7 @@ func TestUnreadableInputNamesTheNextStep(t *testing.T) {
 	} {
 		found := ascend.Find(sourcetest.Memory(t, test.files))
 		assert.Len(t, found.Captures, test.captures, name)
-		if assert.Equal(t, []string{test.id}, ids(found.Notes), name) {
+		if assert.Equal(t, []string{test.id}, profiletest.IDs(found.Notes), name) {
 			assert.Equal(t, test.command, found.Notes[0].Args["command"], name)
 		}
 	}

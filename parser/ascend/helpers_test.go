@@ -73,13 +73,6 @@ func said(messages []profile.Message) (texts []string) {
 	return texts
 }
 
-func ids(messages []profile.Message) (found []string) {
-	for _, message := range messages {
-		found = append(found, message.ID())
-	}
-	return found
-}
-
 // work lists a rank's work as "kind name start+length", in microseconds from the first.
 func work(rank *profile.Rank) (lines []string) {
 	for _, id := range rank.Work {
@@ -87,13 +80,6 @@ func work(rank *profile.Rank) (lines []string) {
 		lines = append(lines, fmt.Sprintf("%s %s %g+%g", symbol.Kind, rank.Text(symbol.Name), start.Micros(), rank.Slices.Dur[id].Micros()))
 	}
 	return lines
-}
-
-func callers(rank *profile.Rank, id profile.SliceID) (names []string) {
-	for caller := range rank.Callers(id) {
-		names = append(names, rank.Text(rank.SymbolOf(caller).Name))
-	}
-	return names
 }
 
 type total struct {

@@ -10,6 +10,7 @@ import (
 	"stepscope/analyzer/agreement"
 	"stepscope/fixtures/captures"
 	"stepscope/parser/profile"
+	"stepscope/parser/profile/profiletest"
 	"stepscope/parser/source/sourcetest"
 )
 
@@ -102,7 +103,7 @@ func TestRealKernelTables(t *testing.T) {
 
 	prefill := readReal(t, "llm-prefill-attention-rows")
 	assert.Equal(t, []int{3, 2}, []int{len(prefill[0].Work), len(prefill[1].Work)})
-	assert.Equal(t, []string{"rows_removed"}, ids(prefill[0].Warnings))
+	assert.Equal(t, []string{"rows_removed"}, profiletest.IDs(prefill[0].Warnings))
 	assert.Contains(t, string(prefill[1].Strings.Data), "2048,32,128;2048,8,128;")
 
 	for i, rank := range readReal(t, "msprof-pair-barrier-910b3") {
@@ -120,7 +121,7 @@ func TestRealKernelTables(t *testing.T) {
 	resaved := readReal(t, "excel-resaved-op-summary-old")
 	assert.Equal(t, total{4, 1257390}, workByType(resaved[0])["Cast"])
 	assert.Equal(t, total{4, 1257390}, totalsByType(resaved[1])["Cast"])
-	assert.Equal(t, []string{"rounded_times"}, ids(resaved[1].Warnings))
+	assert.Equal(t, []string{"rounded_times"}, profiletest.IDs(resaved[1].Warnings))
 }
 
 func TestRealSummaries(t *testing.T) {
@@ -133,7 +134,7 @@ func TestRealSummaries(t *testing.T) {
 
 	moe := readReal(t, "llm-vllm-moe-ep-graph-decode")[0]
 	assert.InDelta(t, 58.7, totalsByType(moe)["MoeDistributeDispatchV2"].sum.Percent(totalsByType(moe)[""].sum), 0.05)
-	assert.Equal(t, []string{"repaired.counters", "partial_timeline"}, ids(moe.Warnings))
+	assert.Equal(t, []string{"repaired.counters", "partial_timeline"}, profiletest.IDs(moe.Warnings))
 
 	eager := readReal(t, "llm-qwen35-4b-eager-prefill-decode-910b2")
 	assert.InDelta(t, 24.1, totalsByType(eager[0])[""].sum.Millis()/10, 0.05)
@@ -148,5 +149,5 @@ func TestRealSummaries(t *testing.T) {
 	}
 
 	_, notes := readFiles(t, sourcetest.Files(t, captures.Path(t, "ascend/mindspore-legacy-2022-bert")), nil)
-	assert.Equal(t, []string{"unsupported.mindspore_legacy"}, ids(notes))
+	assert.Equal(t, []string{"unsupported.mindspore_legacy"}, profiletest.IDs(notes))
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"stepscope/parser/profile"
+	"stepscope/parser/profile/profiletest"
 )
 
 const (
@@ -114,7 +115,7 @@ func TestUnreadableFileRefusesOnlyWhenItIsTheMainOne(t *testing.T) {
 
 	rank := readOne(t, tree{"trace": wholeTrace, "k.csv": broken, "communication.json": transfers[:len(transfers)/2]})
 	assert.Equal(t, wholeWork, work(rank))
-	assert.Equal(t, []string{"table.not_number", "side_file_damaged"}, ids(rank.Warnings))
+	assert.Equal(t, []string{"table.not_number", "side_file_damaged"}, profiletest.IDs(rank.Warnings))
 }
 
 func TestCollectivesInAKernelTable(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"stepscope/parser/profile"
+	"stepscope/parser/profile/profiletest"
 	"stepscope/parser/source/sourcetest"
 )
 
@@ -81,7 +82,7 @@ func TestTraceAndTableAreJoinedUnderAnyName(t *testing.T) {
 	assert.Empty(t, rank.Warnings)
 	assert.Equal(t, 12, rank.CompleteEvents)
 	require.Equal(t, wholeWork, work(rank))
-	assert.Equal(t, wholeChain, callers(rank, rank.Work[0]))
+	assert.Equal(t, wholeChain, profiletest.Callers(rank, rank.Work[0]))
 	assert.EqualValues(t, 1736412474000100001, rank.Slices.Start[rank.Work[0]])
 
 	kernel, collective := rank.SymbolOf(rank.Work[0]), rank.SymbolOf(rank.Work[1])
@@ -100,14 +101,14 @@ func TestTraceAndTableAreJoinedUnderAnyName(t *testing.T) {
 func TestTraceWithoutMetadataKeepsItsLanes(t *testing.T) {
 	rank := readOne(t, tree{"trace": array(slices.Concat(hostEvents, callEvents, deviceEvents)...)})
 	require.Equal(t, wholeWork, work(rank))
-	assert.Equal(t, wholeChain, callers(rank, rank.Work[0]))
+	assert.Equal(t, wholeChain, profiletest.Callers(rank, rank.Work[0]))
 	assert.Equal(t, []profile.StepWindow{{Number: 3, Start: 1736412474000100001, End: 1736412474000130001}}, rank.StepWindows)
 }
 
 func TestLevel0LinksThroughFlows(t *testing.T) {
 	for _, metadata := range [][]string{{processes[0], processes[2]}, nil} {
 		rank := readOne(t, tree{"trace": array(slices.Concat(hostEvents, metadata, deviceEvents)...)})
-		assert.Equal(t, wholeChain[2:], callers(rank, rank.Work[0]))
+		assert.Equal(t, wholeChain[2:], profiletest.Callers(rank, rank.Work[0]))
 	}
 }
 
@@ -115,7 +116,7 @@ func TestKernelTableCompletesACutTrace(t *testing.T) {
 	cut, _, _ := strings.Cut(wholeTrace, "hcom_")
 	rank := readOne(t, tree{"trace_view.json": cut, "kernel_details.csv": wholeTable})
 	assert.Equal(t, []string{wholeWork[0], "collective hcom_allReduce__271_0_1 19.999+80"}, work(rank))
-	assert.Equal(t, []string{"truncated", "repaired.from_table"}, ids(rank.Warnings))
+	assert.Equal(t, []string{"truncated", "repaired.from_table"}, profiletest.IDs(rank.Warnings))
 	assert.Equal(t, 9, rank.CompleteEvents)
 }
 
@@ -155,7 +156,7 @@ func TestMindSporeOperatorsOwnTheirKernels(t *testing.T) {
 	rank := readOne(t, tree{"renamed": array(slices.Concat(
 		[]string{slice(mindSpore, 8, operator, 40, 20, `"args": {}`), process(mindSpore, "MindSpore", "CPU")}, processes[1:], callEvents, deviceEvents,
 	)...)})
-	assert.Equal(t, []string{"Node@launch", "AscendCL@aclnnMm", operator}, callers(rank, rank.Work[0]))
+	assert.Equal(t, []string{"Node@launch", "AscendCL@aclnnMm", operator}, profiletest.Callers(rank, rank.Work[0]))
 }
 
 func TestSlicedExportIsOneTimeline(t *testing.T) {
@@ -167,7 +168,7 @@ func TestSlicedExportIsOneTimeline(t *testing.T) {
 		dir + "msprof_slice_1_20260531090000.json": array(deviceEvents[:3]...),
 	})
 	require.Equal(t, wholeWork, work(rank))
-	assert.Equal(t, wholeChain[:2], callers(rank, rank.Work[0]))
+	assert.Equal(t, wholeChain[:2], profiletest.Callers(rank, rank.Work[0]))
 }
 
 func TestEachDeviceOfATraceIsARank(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 
 	"stepscope/fixtures/captures"
 	"stepscope/parser/profile"
+	"stepscope/parser/profile/profiletest"
 	"stepscope/parser/source/sourcetest"
 )
 
@@ -49,7 +50,7 @@ func TestARealKernelLeadsBackToItsRanges(t *testing.T) {
 		ranks, _ := readReal(t, allModes+"results_hiptx/*."+form)
 		assert.Equal(t, 15+6+4+1, ranks[0].CompleteEvents)
 		kernel := ranks[0].Work[len(ranks[0].Work)-2]
-		assert.Equal(t, []string{"hipLaunchKernel", "vector_add_roctx_kernel push", "vector_add_roctx_kernel range"}, chainOf(ranks[0], kernel))
+		assert.Equal(t, []string{"hipLaunchKernel", "vector_add_roctx_kernel push", "vector_add_roctx_kernel range"}, profiletest.Callers(ranks[0], kernel))
 	}
 }
 
@@ -91,7 +92,7 @@ func TestRealRocprofOutput(t *testing.T) {
 	}
 	var launches []string
 	for _, id := range timeline[0].Work {
-		launches = append(launches, chainOf(timeline[0], id)...)
+		launches = append(launches, profiletest.Callers(timeline[0], id)...)
 	}
 	assert.Equal(t, []string{"hipMemcpy", "hipMemcpy", "hipLaunchKernel", "hipMemcpy"}, launches)
 }

@@ -14,6 +14,7 @@ import (
 	"stepscope/parser/database/databasetest"
 	"stepscope/parser/hipprof"
 	"stepscope/parser/profile"
+	"stepscope/parser/profile/profiletest"
 	"stepscope/parser/source"
 	"stepscope/parser/source/sourcetest"
 	"stepscope/parser/vocabulary"
@@ -64,13 +65,6 @@ func totalsOf(kind profile.Kind, ranks ...*profile.Rank) map[string]string {
 	return totals
 }
 
-func chainOf(rank *profile.Rank, id profile.SliceID) (names []string) {
-	for caller := range rank.Callers(id) {
-		names = append(names, rank.Text(rank.SymbolOf(caller).Name))
-	}
-	return names
-}
-
 func TestSimulatedRunsReadBackToTheirTruth(t *testing.T) {
 	for name, format := range map[string]fixtures.Format{"timeline": fixtures.Hipprof, "database": database.Hipprof} {
 		t.Run(name, func(t *testing.T) {
@@ -86,7 +80,7 @@ func TestSimulatedRunsReadBackToTheirTruth(t *testing.T) {
 				assert.EqualValues(t, want.Compute, got.Compute)
 				assert.EqualValues(t, want.Communication, got.Communication)
 				assert.EqualValues(t, want.Idle, got.Idle)
-				assert.NotEmpty(t, chainOf(rank, rank.Work[len(rank.Work)-1]))
+				assert.NotEmpty(t, profiletest.Callers(rank, rank.Work[len(rank.Work)-1]))
 			}
 		})
 	}
@@ -118,7 +112,7 @@ func TestSegmentsJoinAndOverlapsCountOnce(t *testing.T) {
 	require.Len(t, ranks, 2)
 	assert.Equal(t, map[string]string{"k": "4/2004"}, totalsOf(profile.KindKernel, ranks[0]))
 	assert.Equal(t, 8, ranks[0].CompleteEvents)
-	assert.Equal(t, []string{"hipLaunchKernel"}, chainOf(ranks[0], ranks[0].Work[3]))
+	assert.Equal(t, []string{"hipLaunchKernel"}, profiletest.Callers(ranks[0], ranks[0].Work[3]))
 }
 
 func TestACollectiveLeadsBackToItsRCCLCall(t *testing.T) {
@@ -126,7 +120,7 @@ func TestACollectiveLeadsBackToItsRCCLCall(t *testing.T) {
 	ranks, _ := readAll(t, sourcetest.Memory(t, map[string]string{"a.json": trace}))
 	require.Len(t, ranks, 1)
 	assert.Equal(t, map[string]string{"k": "1/501"}, totalsOf(profile.KindCollective, ranks[0]))
-	assert.Equal(t, []string{"ncclAllReduce"}, chainOf(ranks[0], ranks[0].Work[0]))
+	assert.Equal(t, []string{"ncclAllReduce"}, profiletest.Callers(ranks[0], ranks[0].Work[0]))
 }
 
 const header = `"Name","Calls","TotalDurationNs","AverageNs","Percentage"` + "\n"

@@ -12,6 +12,7 @@ import (
 	"stepscope/fixtures"
 	"stepscope/parser/kineto"
 	"stepscope/parser/profile"
+	"stepscope/parser/profile/profiletest"
 	"stepscope/parser/source"
 	"stepscope/parser/source/sourcetest"
 	"stepscope/parser/vocabulary"
@@ -45,13 +46,6 @@ func readOne(t *testing.T, name, text string) *profile.Rank {
 	return ranks[0]
 }
 
-func chainOf(rank *profile.Rank, id profile.SliceID) (names []string) {
-	for caller := range rank.Callers(id) {
-		names = append(names, rank.Text(rank.SymbolOf(caller).Name))
-	}
-	return names
-}
-
 func TestSimulatedRanksReadBackToTheirTruth(t *testing.T) {
 	dir, truth := fixtures.Capture(t, fixtures.Pipeline(fixtures.DCU))
 	ranks := readAll(t, sourcetest.Files(t, dir))
@@ -78,12 +72,12 @@ func TestKernelsJoinTheirLaunchAndTakeItsShapes(t *testing.T) {
 	))
 	require.Len(t, rank.Work, 4)
 	assert.EqualValues(t, 1700000000000001001, rank.Slices.Start[rank.Work[0]])
-	assert.Empty(t, chainOf(rank, rank.Work[0]))
-	assert.Equal(t, []string{"hipLaunchKernel", "aten::mm"}, chainOf(rank, rank.Work[1]))
+	assert.Empty(t, profiletest.Callers(rank, rank.Work[0]))
+	assert.Equal(t, []string{"hipLaunchKernel", "aten::mm"}, profiletest.Callers(rank, rank.Work[1]))
 	assert.Equal(t, "4,8;;", rank.Text(rank.SymbolOf(rank.Work[1]).Inputs))
 	assert.Equal(t, "Half;Scalar;TensorList", rank.Text(rank.SymbolOf(rank.Work[1]).InputTypes))
 	for _, id := range rank.Work[2:] {
-		assert.Equal(t, "hipGraphLaunch", chainOf(rank, id)[0])
+		assert.Equal(t, "hipGraphLaunch", profiletest.Callers(rank, id)[0])
 		assert.Zero(t, rank.SymbolOf(id).Inputs)
 	}
 }
@@ -144,7 +138,7 @@ func TestMergedWorkersAreToldApart(t *testing.T) {
 	}
 	ranks := readAll(t, sourcetest.Memory(t, map[string]string{"merged.json": trace("", events...)}))
 	require.Len(t, ranks, 2)
-	assert.Equal(t, []string{"launch by [TP01]"}, chainOf(ranks[1], ranks[1].Work[0]))
+	assert.Equal(t, []string{"launch by [TP01]"}, profiletest.Callers(ranks[1], ranks[1].Work[0]))
 }
 
 func TestAllocationsPairByAddress(t *testing.T) {
