@@ -144,10 +144,11 @@ func TestRoundedTellsLostDigits(t *testing.T) {
 
 func FuzzReader(f *testing.F) {
 	f.Add(clean)
+	f.Add("NAme,DurAtion\r,0")
 	f.Add("x\nName;Duration(us);Count\n\"a\nb\";1.234,5;2 000\nCount;Name;Duration ms\n1;a;5E+3 s\n\"")
 	f.Fuzz(func(t *testing.T, text string) {
 		got, _, err := read(strings.NewReader(text))
-		assert.LessOrEqual(t, len(got), strings.Count(text, "\n"))
+		assert.LessOrEqual(t, len(got), strings.Count(text, "\n")+strings.Count(text, "\r"))
 		if err == nil {
 			assert.True(t, table.Matches([]byte(text), columns))
 		}
