@@ -66,6 +66,7 @@ func TestSecretsAreMasked(t *testing.T) {
 		`x '{"password": "a$$hunter2"}'`, "P=hunter2; git clone https://me:$P@host/r", "x 'http://me:a$hunter2@h'", `x "--api-key" "hunter2"`,
 		`docker run -e "HF_TOKEN=a hunter2" i`, `x '{"secret":"a\"hunter2"}'`,
 		`bash -c "x --api-key one hunter2"`, `sh -c "K=hunter2; x --api-key \$K"`, `bash -c "HF_TOKEN=\"a hunter2\" x"`, "git clone https://hunter2@h/r",
+		"cat <<E\n- name: HF_TOKEN\n  value: hunter2\nE", "cat <<E\n- --api-key\n- hunter2\nE", `x '["--api-key", "hunter2"]'`,
 		"bash -c 'x --api-key hunter2'", "X=hf_hunter2aaaaaaaaaaaaaaaaaaaa", "cat <<E\napi_key: hunter2\nE",
 	} {
 		text := parse(t, line+"\nvllm serve m").Text

@@ -19,8 +19,8 @@ var (
 		`(?:api|app|access|auth|hf|private|license)[-_]?(?:keys?|token|key[-_]?id)(?:[-_]?\d+)?$|(?:^|[-_.])(?:keys?|token|pwd|pass|auth|ak|sk|pat|cookie|sig|signature)(?:[-_]?\d+)?$`)
 	harmlessName = regexp.MustCompile(`(?i)(?:per|bos|eos|pad|unk|stop)[-_]token$|^(?:old)?pwd$`)
 
-	// inText finds names with values inside JSON, comments, URLs and nested commands.
-	inText = regexp.MustCompile(`(?:(--[\w.-]+)[ \t]+|([\w.-]+)\\?["']?[ \t]*[=:][ \t]*)`)
+	// inText finds names with values inside JSON, YAML, comments, URLs and nested commands.
+	inText = regexp.MustCompile(`(?:(--[\w.-]+)(?:["']?(?:,\s*|\n[ \t]*- +)|[ \t]+)|([\w.-]+)\\?["']?(?:,?\s+value)?[ \t]*[=:][ \t]*)`)
 	// textValue is the value after one of those: quoted, a list, or bare.
 	textValue = regexp.MustCompile(`^(?:(?:Bearer|Basic) +)?(?:\\"([^"\\\n]+)\\"|"((?:[^"\\\n]|\\.)+)"|'([^'\n]+)'|\[ *"([^\]\n]+)" *\]|` +
 		`([^-\s"'\\;&|(){}\[\]<>$\x60](?:[^\s"'\\;&|(){}<>$\x60]|\$[\w$])*))`)

@@ -24,6 +24,9 @@ var (
 		{regexp.MustCompile(`(?m)^(?:\([\w.-]+\) )?(?:\$|(?:\[[\w.-]+@[^\]\n]+\]|[\w.-]+@[\w.-]+:\S*|bash-[\d.]+)[#$]) `), ""},
 		{regexp.MustCompile(`(?m)^>( +-)`), "$1"},
 		{regexp.MustCompile(`\\[ \t]+\n`), "\\\n"},
+		// A shell would end the command at a flag that is commented out, which nobody means.
+		{regexp.MustCompile(`\\\n(?:[ \t]*#.*\n)+([ \t]*-)`), "\\\n$1"},
+		{regexp.MustCompile(`((?:serve|\s-[\w.-]+) +|\w=)<([\pL\d_./-]+)>`), "$1$2"},
 		{regexp.MustCompile(`(\s)[–—]([a-z]+[-_ ])`), "$1--$2"},
 	}
 )
@@ -48,7 +51,7 @@ func rejoin(text string) string {
 	var edits []edit
 	for i := 1; i < len(file.Stmts); i++ {
 		gap := span{spanOf(file.Stmts[i-1]).end, spanOf(file.Stmts[i]).start}
-		if gap.start < gap.end && gap.end < len(text) && text[gap.end] == '-' && strings.Trim(text[gap.start:gap.end], " \t\n\\") == "" {
+		if gap.start < gap.end && gap.end < len(text) && flagLike.MatchString(text[gap.end:]) && strings.Trim(text[gap.start:gap.end], " \t\n\\") == "" {
 			edits = append(edits, edit{gap, " \\\n  "})
 		}
 	}

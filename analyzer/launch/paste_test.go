@@ -15,6 +15,10 @@ func TestCommandsAsPeoplePasteThem(t *testing.T) {
 		{"vllm serve m\n\n  --enforce-eager", plain},
 		{"vllm serve m --compilation-config ‘{“cudagraph_mode”: “NONE”}’", plain},
 		{"QUEUE=1 vllm serve m \\\n> log # don’t", "QUEUE=1 vllm serve m " + full + " \\\n> log # don’t"},
+		{"vllm serve <m> \\\n  # --port 1 \\\n  --enforce-eager", plain},
+		{`C=(vllm serve m --enforce-eager); QUEUE=1 nohup "${C[@]}"`, "C=(vllm serve m --enforce-eager); QUEUE=1 nohup vllm serve m " + full},
+		{`C="python -m vllm.entrypoints.x"; $C`, `C="python -m vllm.entrypoints.x"; export QUEUE=1` + "\n$C " + full},
+		{"python /w/vllm/entrypoints/openai/api_server.py", "export QUEUE=1\npython /w/vllm/entrypoints/openai/api_server.py " + full},
 		{"QUEUE=1 vllm serve m -O 3", "QUEUE=1 vllm serve m -O 3 " + full},
 		{"QUEUE=1 vllm serve m -O.ops+ a,b -O.ops+=c", `QUEUE=1 vllm serve m --compilation-config '{"cudagraph_mode":"FULL","ops":["a","b","c"]}'`},
 		{

@@ -185,21 +185,28 @@ func (s *Script) readInner(call *syntax.CallExpr, words []word) bool {
 	return true
 }
 
-// findServer returns the engine, the word that names the program and the first of its arguments.
+// findServer returns the engine, the word that names the program and the first that may hold its arguments.
 func findServer(words []word) (engine Engine, program, first int) {
-	if len(words) == 0 || slices.Contains([]string{"echo", "printf", "pkill", "pgrep", "grep"}, words[0].value()) {
+	// After eval, the quotes of a revised flag would be read twice.
+	if len(words) == 0 || slices.Contains([]string{"echo", "printf", "pkill", "pgrep", "grep", "eval"}, words[0].value()) {
 		return "", 0, 0
 	}
-	for i := range words {
-		name := words[i].value()
-		for _, engine := range []Engine{VLLM, SGLang, FastDeploy} {
-			if path.Base(name) == string(engine) && i+1 < len(words) && words[i+1].value() == "serve" {
-				return engine, i, i + 2
+	before, beforeAt := "", 0
+	for i, w := range words {
+		for _, one := range w.tokens {
+			module := strings.ReplaceAll(strings.TrimPrefix(one.value, "-m"), "/", ".")
+			for _, engine := range []Engine{VLLM, SGLang, FastDeploy} {
+				switch name := string(engine); {
+				case one.value == "serve" && path.Base(before) == name:
+					return engine, beforeAt, i
+				case strings.HasPrefix(module, name+".entrypoints.") || module == name+".launch_server" || strings.HasSuffix(module, name+".entrypoints.openai.api_server.py"):
+					if len(w.tokens) > 1 {
+						return engine, i, i
+					}
+					return engine, interpreter(words[:i]), i
+				}
 			}
-			module := strings.TrimPrefix(name, "-m")
-			if strings.HasPrefix(module, string(engine)+".entrypoints.") || module == string(engine)+".launch_server" {
-				return engine, interpreter(words[:i]), i + 1
-			}
+			before, beforeAt = one.value, i
 		}
 	}
 	return "", 0, 0
