@@ -22,6 +22,7 @@ func TestAdviceOnRealCaptures(t *testing.T) {
 	for name, want := range map[string][]string{
 		"dcu/torch-bw-vllm-qwen35-27b/16-32K":     {"prefill-attention"},
 		"dcu/torch-bw-vllm-qwen35-27b/4-8K":       {"quantise-weights", "prefill-attention", "larger-batch", "speculative-decoding"},
+		"dcu/cuda-2rank-nccl-sampled":             {"recapture-all-work", "host-work"},
 		"dcu/rocm-vllm-decode-full-graph":         {"expert-kernels"},
 		"dcu/rocm-sglang-decode-graph":            {"recapture-all-work"},
 		"ascend/torch-mlp-hostbound-910b3-cann91": {"recapture-without-stacks", "graph-mode"},
@@ -146,6 +147,13 @@ vllm serve m --enforce-eager --compilation-config '{"cudagraph_capture_sizes": [
 	assert.Equal(t, "python -m sglang.launch_server\n",
 		withLaunch(t, analysis, "python -m sglang.launch_server --disable-cuda-graph --disable-overlap-schedule", "").Launch.Revised)
 	assert.Contains(t, withLaunch(t, analysis, "python -m fastdeploy.entrypoints.openai.api_server", "2.2.1").Launch.Revised, "--use-cudagraph")
+}
+
+func TestASideRemedyInTheCommandKeepsTheAdvice(t *testing.T) {
+	analysis := simulate(t, fixtures.Healthy(fixtures.Ascend), prefills, attentionSpeed(0.1))
+	first := withLaunch(t, analysis, "vllm serve m --enable-prefix-caching", "").Recommendations[0]
+	assert.Equal(t, "prefill-attention", first.ID)
+	assert.Len(t, first.Remedies, 1)
 }
 
 func TestTheFastDeployReportIsASuspectOnlyWhereItFits(t *testing.T) {

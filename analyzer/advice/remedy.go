@@ -82,15 +82,15 @@ func (c *capture) inEffect(m *remedy, list settings) bool {
 	return c.says(list) && slices.ContainsFunc(list, func(setting launch.Setting) bool { return !setting.Absent || setting.IsFlag() })
 }
 
-// prescribe fills in the remedies. It reports false if all that could be pasted is in the command already.
+// prescribe fills in the remedies. It reports false if the command has the change already, and nothing is left to paste.
 func (c *capture) prescribe(into *Recommendation, r *rule, found *finding) bool {
-	done, open := map[string]bool{}, false
+	done, open, applied := map[string]bool{}, false, false
 	for i := range r.remedies {
 		if m := &r.remedies[i]; c.offers(m) && c.inEffect(m, found.fill(m.settings)) {
-			done[m.note] = true
+			// A remedy that is only worth a try settles nothing, unless it is the very change whose signature the rule looks for.
+			done[m.note], applied = true, applied || !m.manual || r.applied != nil
 		}
 	}
-	applied := len(done) > 0
 	into.Remedies = []Remedy{}
 	for i := range r.remedies {
 		m := &r.remedies[i]

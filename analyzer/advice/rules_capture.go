@@ -69,11 +69,10 @@ func missingHost(c *capture) *finding {
 	// About what one eager launch takes the host.
 	const launchTime = 10 * profile.Microsecond
 	if c.totalsOnly {
-		found := observe("totals_only", profile.Span{})
 		if mean := c.span / profile.Time(max(c.calls(), 1)); mean < launchTime {
-			return found.and("short_kernels", profile.Span{}, "time", mean)
+			return observe("short_kernels", profile.Span{}, "time", mean).and("totals_only", profile.Span{})
 		}
-		return found
+		return observe("totals_only", profile.Span{})
 	}
 	if found := c.check(c.all.percent(c.all.causes[breakdown.CauseUnknown]), "idle_percent", "blind_idle", c.all.example); found != nil {
 		return found

@@ -168,12 +168,17 @@ func pipelineWait(c *capture) *finding {
 	return found
 }
 
-// handOvers finds stages that wait on the device, inside a send or receive. An MoE exchange may use those kernels too.
+// handOvers finds stages that wait on the device, inside a send or receive. An all-to-all uses those kernels too.
 func (c *capture) handOvers() *finding {
 	time, longest := c.work(func(stat *kernels.Stat) bool {
 		return stat.Kind == profile.KindCollective && stat.Role == profile.RolePointToPoint
 	})
-	if c.classTime(profile.ClassMoE) > 0 {
+	exchanges := c.anyRank(func(rank *Rank) bool {
+		return slices.ContainsFunc(rank.Attribution.Operators, func(operator kernels.Stat) bool {
+			return strings.Contains(operator.Name, "all_to_all") || strings.Contains(operator.Name, "alltoall")
+		})
+	})
+	if exchanges || c.classTime(profile.ClassMoE) > 0 {
 		return nil
 	}
 	share := time.Percent(c.span)

@@ -3,6 +3,7 @@ package advice
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"stepscope/analyzer/kernels"
 	"stepscope/analyzer/launch"
@@ -50,8 +51,8 @@ var computeRules = []rule{
 		id: "prefill-attention", area: AreaCompute, serving: true, basis: BasisAssumed, keepWorst: 0.67, keepBest: 0.25, metric: classPerStep(profile.ClassAttention),
 		detect: func(c *capture) *finding { return c.attention(prefilling) },
 		remedies: []remedy{
-			{note: "flash_backend", engine: launch.VLLM, on: anyGPU, settings: set("--attention-backend", "FLASH_ATTN"), versions: since("0.13.0"), manual: true},
-			{note: "flash_backend", engine: launch.VLLM, on: anyGPU, settings: set("VLLM_ATTENTION_BACKEND", "FLASH_ATTN"), versions: launch.Range{Until: "0.12"}, manual: true},
+			{note: "flash_backend", engine: launch.VLLM, on: anyGPU, settings: set("--attention-backend", "FLASH_ATTN"), versions: since("0.13.0"), manual: true, when: notFlash},
+			{note: "flash_backend", engine: launch.VLLM, on: anyGPU, settings: set("VLLM_ATTENTION_BACKEND", "FLASH_ATTN"), versions: launch.Range{Until: "0.12"}, manual: true, when: notFlash},
 			{note: "tune_attention"},
 			{note: "prefix_cache", engine: launch.VLLM, settings: set("--enable-prefix-caching", ""), manual: true},
 		},
@@ -140,6 +141,10 @@ var computeRules = []rule{
 			{note: "draft", when: func(c *capture) bool { return c.engine != launch.VLLM }},
 		},
 	},
+}
+
+func notFlash(c *capture) bool {
+	return !strings.Contains(c.longestIn(profile.ClassAttention, prefilling).Name, "flash")
 }
 
 // narrowProduct names the products on weights of 8 bits or fewer. With those alone, no quantise kernel need run.

@@ -51,7 +51,7 @@ func (l *level) unquote(word span) *level {
 		case open == "" && (char == `"` || char == "'"):
 			open = char
 			continue
-		case char == `\` && i+1 < end && (open == "" || open == `"` && strings.Contains("$`\"\\\n", l.text[i+1:i+2])):
+		case char == `\` && i+1 < end && (open == "" || open == `"` && strings.ContainsAny(l.text[i+1:i+2], "$`\"\\\n")):
 			if i++; l.text[i] == '\n' {
 				continue
 			}

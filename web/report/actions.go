@@ -63,6 +63,8 @@ func (w words) gain(action advice.Recommendation) string {
 	switch {
 	case !action.Gain.Known:
 		return ""
+	case action.Basis == advice.BasisAssumed:
+		return w.t("report.gain.assumed", "low", locale.Percent(action.Range.Value.Low), "high", locale.Percent(action.Range.Value.High))
 	case action.Basis == advice.BasisUpperBound:
 		return w.t("report.gain.bound", "gain", locale.Percent(action.Range.Value.High))
 	}
