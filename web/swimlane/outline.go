@@ -19,7 +19,6 @@ type Outline struct {
 	OverviewTrack string  `json:"overviewTrack"`
 	Lanes         []Lane  `json:"lanes"`
 	Steps         Steps   `json:"steps"`
-	States        []Label `json:"states"`
 	Classes       []Label `json:"classes"`
 }
 
@@ -71,7 +70,7 @@ const (
 // glance, and then the lanes of each. keep tells the steps that pass the filter.
 func (a *Axis) Outline(keep func(step int, phase profile.Phase) bool) *Outline {
 	first := a.Members[0]
-	outline := &Outline{Start: int64(profile.MaxTime), Shift: int64(first.Zero - a.origin), Steps: a.steps(keep), States: a.stateLabels(), Classes: a.classLabels()}
+	outline := &Outline{Start: int64(profile.MaxTime), Shift: int64(first.Zero - a.origin), Steps: a.steps(keep), Classes: a.classLabels()}
 	var groups []Lane
 	for i, member := range a.Members {
 		rank := a.Ranks[i]

@@ -1,9 +1,8 @@
 // The Actions page: what-if controls, the launch command, and links to one action.
 
-import { find, on, request, send, showAlert, withParameters } from "./page.js";
+import { find, Latest, on, request, send, showAlert, withParameters } from "./page.js";
 
-/** @type {AbortController | undefined} */
-let asking;
+const asking = new Latest();
 
 /** @param {HTMLElement} form */
 async function replay(form) {
@@ -16,9 +15,7 @@ async function replay(form) {
       find(".times", HTMLElement, input.parentElement ?? form).textContent = `${input.value}×`;
   }
   history.replaceState(null, "", withParameters(changes));
-  asking?.abort();
-  asking = new AbortController();
-  const { signal } = asking;
+  const signal = asking.next();
   try {
     const response = await request(`${form.dataset.whatIf}${location.search}`, { signal });
     find("[data-answer]", HTMLElement, form).innerHTML = await response.text();

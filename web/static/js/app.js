@@ -1,9 +1,7 @@
 // The behaviour of the shell and the shared components.
-import { find, on, withParameters } from "./page.js";
+import { filterParameters, find, on, withParameters } from "./page.js";
 import "./table.js";
 import "./tooltip.js";
-
-const sharedFilter = ["rank", "phase", "steps", "class", "kernel", "from", "to"];
 
 /** @param {string} text */
 async function copy(text) {
@@ -47,7 +45,7 @@ if (new URLSearchParams(location.search).has("lang")) {
 // Scripts change the filter in the URL after the server has written these links.
 on("click", "a[data-keeps-filter]", (link) => {
   const current = new URLSearchParams(location.search);
-  const filter = Object.fromEntries(sharedFilter.map((name) => [name, current.get(name) ?? ""]));
+  const filter = Object.fromEntries(filterParameters.map((name) => [name, current.get(name) ?? ""]));
   if (link instanceof HTMLAnchorElement) link.href = withParameters(filter, link.href);
 });
 

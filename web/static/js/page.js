@@ -62,6 +62,23 @@ export async function request(url, init) {
   return response;
 }
 
+/** Keeps one request alive at a time, so that a slow answer cannot replace a later one. */
+export class Latest {
+  #current = new AbortController();
+
+  /** Gives up on the request under way. */
+  abort() {
+    this.#current.abort();
+  }
+
+  /** Gives up on the request under way, and returns the signal for the next. */
+  next() {
+    this.abort();
+    this.#current = new AbortController();
+    return this.#current.signal;
+  }
+}
+
 /**
  * Reads the reason from a failed answer, which a proxy may have written.
  * @param {number} status
@@ -74,6 +91,9 @@ export function refusal(status, body) {
     return new Error(t("shell.js.status", { status }));
   }
 }
+
+/** The parameters that every tab of a dataset shares. */
+export const filterParameters = ["rank", "phase", "steps", "class", "kernel", "from", "to"];
 
 /**
  * Gives this page's address with some parameters changed. An empty value removes one.

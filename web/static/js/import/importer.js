@@ -1,5 +1,5 @@
 // The ways into view.Importer: a drop anywhere on the page, pickers, a path and samples.
-import { find, on, request, send, showAlert, t } from "../page.js";
+import { find, Latest, on, request, send, showAlert, t } from "../page.js";
 import { Job } from "./job.js";
 
 const root = find("[data-importer]", HTMLElement);
@@ -88,14 +88,12 @@ on("click", "[data-import-path]", (button) => beginNamed({ path: button.dataset.
 
 on("click", "[data-sample]", (button) => beginNamed({ sample: button.dataset.sample }));
 
-let browsing = new AbortController();
+const browsing = new Latest();
 let folder = "";
 
 on("click", "[data-browse]", async (button) => {
   const listing = find("[data-listing]", HTMLElement, browser);
-  browsing.abort();
-  browsing = new AbortController();
-  const { signal } = browsing;
+  const signal = browsing.next();
   const path = button.dataset.browse || folder;
   if (!browser.open) browser.showModal();
   listing.ariaBusy = "true";

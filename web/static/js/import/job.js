@@ -1,11 +1,6 @@
 // Shows one import, from the first byte sent until its dataset is ready.
+import { quantity } from "../format.js";
 import { find, refusal, request, showAlert, t } from "../page.js";
-
-/** @param {number} size */
-function spellBytes(size) {
-  const power = Math.min(4, Math.floor(Math.log2(Math.max(size, 1)) / 10));
-  return `${Number((size / 1024 ** power).toPrecision(3))} ${["B", "KiB", "MiB", "GiB", "TiB"][power]}`;
-}
 
 export class Job {
   busy = false;
@@ -96,7 +91,7 @@ export class Job {
     const status = find("[data-job-stage]", HTMLElement, this.panel);
     // A screen reader announces every write.
     if (status.textContent !== stage) status.textContent = stage;
-    const bytes = total ? `${spellBytes(done)} / ${spellBytes(total)}` : "";
+    const bytes = total ? `${quantity(done, "B")} / ${quantity(total, "B")}` : "";
     find("[data-job-bytes]", HTMLElement, this.panel).textContent = bytes;
     const bar = find("progress", HTMLProgressElement, this.panel);
     if (total) bar.value = done / total;

@@ -3,9 +3,8 @@
 /** @import { Timeline } from "./timeline.js" */
 /** @import { State } from "./types.js" */
 
-import { withParameters } from "../page.js";
+import { filterParameters, withParameters } from "../page.js";
 
-export const filterParameters = ["rank", "phase", "steps", "class", "kernel", "from", "to"];
 const parameters = [...filterParameters, "view", "y", "sel", "q", "rows", "align", "fold", "pin", "hide"];
 
 /** Browsers refuse an address that changes on every frame. */

@@ -4,7 +4,7 @@
 /** @import { Piece } from "./tiles.js" */
 /** @import { Lane } from "./types.js" */
 
-import { quantity } from "./format.js";
+import { quantity } from "../format.js";
 import { paint } from "./surface.js";
 
 const recordLength = 4;

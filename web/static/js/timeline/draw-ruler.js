@@ -2,7 +2,7 @@
 
 /** @import { Surface } from "./surface.js" */
 
-import { moment } from "./format.js";
+import { moment } from "../format.js";
 import { length } from "./span.js";
 import { paint } from "./surface.js";
 

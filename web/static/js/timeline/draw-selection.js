@@ -3,8 +3,8 @@
 /** @import { Surface } from "./surface.js" */
 /** @import { Place, Selected, Span } from "./types.js" */
 
+import { duration } from "../format.js";
 import { ticksHeight } from "./draw-ruler.js";
-import { duration } from "./format.js";
 import { clamp, length } from "./span.js";
 import { paint } from "./surface.js";
 

@@ -3,7 +3,7 @@
 /** @import { Surface } from "./surface.js" */
 /** @import { Piece } from "./tiles.js" */
 
-import { duration } from "./format.js";
+import { duration } from "../format.js";
 import { eachMark } from "./marks.js";
 import { Stack } from "./stack.js";
 import { paint } from "./surface.js";

@@ -5,11 +5,11 @@
 /** @import { Timeline } from "./timeline.js" */
 /** @import { Label, Lane, Span } from "./types.js" */
 
+import { count, duration, moment, percent, quantity } from "../format.js";
 import { find, t } from "../page.js";
 import { lanePadding, rulerHeight, trackOf } from "./arrange.js";
 import { pointsOf } from "./draw-counter.js";
 import { ticksHeight } from "./draw-ruler.js";
-import { count, duration, moment, percent, quantity } from "./format.js";
 import { eachClass, eachMark } from "./marks.js";
 import { clamp, length } from "./span.js";
 import { describeStep, spanOf, stepAt } from "./steps.js";

@@ -1,7 +1,7 @@
 // The Timeline page: one timeline, its toolbar and the address.
 
-import { find, on, request, t } from "../page.js";
-import { bindAddress, filterParameters, stateIn } from "./address.js";
+import { filterParameters, find, on, request, t } from "../page.js";
+import { bindAddress, stateIn } from "./address.js";
 import { toggled } from "./arrange.js";
 import { bindCommands, isTaken } from "./commands.js";
 import { bindSearch } from "./search.js";

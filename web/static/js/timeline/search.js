@@ -2,8 +2,8 @@
 
 /** @import { Timeline } from "./timeline.js" */
 
-import { find, t } from "../page.js";
-import { count } from "./format.js";
+import { count } from "../format.js";
+import { find, Latest, t } from "../page.js";
 
 const typingPause = 120;
 const queryParameters = ["q", "class", "kernel"];
@@ -15,14 +15,13 @@ const queryParameters = ["q", "class", "kernel"];
 export function bindSearch(timeline, form) {
   const field = find("input", HTMLInputElement, form);
   const tally = find("output", HTMLOutputElement, form);
-  let pending = new AbortController();
+  const pending = new Latest();
   let counted = "";
   let typing = 0;
 
   /** @param {-1 | 0 | 1} direction Zero only counts. */
   function search(direction) {
-    pending.abort();
-    pending = new AbortController();
+    const signal = pending.next();
     const query = timeline.subset(queryParameters);
     if (Object.keys(query).length === 0) {
       tally.value = "";
@@ -34,7 +33,7 @@ export function bindSearch(timeline, form) {
       at: `${Math.round(direction < 0 ? view.to : view.from)}`,
       move: `${direction}`,
     };
-    const answered = timeline.get("search", { ...query, ...start }, pending.signal).then((found) => {
+    const answered = timeline.get("search", { ...query, ...start }, signal).then((found) => {
       const values = { position: count(found.position), count: count(found.count) };
       if (found.count === 0) tally.value = t("timeline.js.no_match");
       else tally.value = t(direction === 0 ? "timeline.js.matches" : "timeline.js.match", values);

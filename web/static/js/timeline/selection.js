@@ -3,12 +3,12 @@
 /** @import { Timeline } from "./timeline.js" */
 /** @import { Selected } from "./types.js" */
 
-import { find } from "../page.js";
+import { find, Latest } from "../page.js";
 import { around, length, middle, shifted, zoomed } from "./span.js";
 
 export class Selection {
   #timeline;
-  #pending = new AbortController();
+  #pending = new Latest();
   /** @type {Promise<unknown>} */
   #settled = Promise.resolve();
 
@@ -26,9 +26,7 @@ export class Selection {
    * @param {(answer: Selected) => void} use
    */
   #ask(route, parameters, use) {
-    this.#pending.abort();
-    this.#pending = new AbortController();
-    this.#settled = this.#timeline.attend(this.#timeline.get(route, parameters, this.#pending.signal).then(use));
+    this.#settled = this.#timeline.attend(this.#timeline.get(route, parameters, this.#pending.next()).then(use));
   }
 
   /** @param {string} html */

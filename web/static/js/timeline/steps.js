@@ -3,8 +3,8 @@
 /** @import { Surface } from "./surface.js" */
 /** @import { Span, Steps } from "./types.js" */
 
+import { duration } from "../format.js";
 import { t } from "../page.js";
-import { duration } from "./format.js";
 import { countLeading, length, middle } from "./span.js";
 import { paint } from "./surface.js";
 

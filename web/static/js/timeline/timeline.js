@@ -7,10 +7,10 @@
 
 /** @import { Outline, Selected, Span, State } from "./types.js" */
 
-import { find, request } from "../page.js";
+import { duration } from "../format.js";
+import { find, Latest, request } from "../page.js";
 import { Arrangement } from "./arrange.js";
 import { drawOverview, drawStage } from "./draw.js";
-import { duration } from "./format.js";
 import { Headers } from "./headers.js";
 import { showCard } from "./hover.js";
 import { bindPointer } from "./pointer.js";
@@ -31,7 +31,6 @@ const blank = {
   shift: "0",
   overviewTrack: "",
   lanes: [],
-  states: [],
   classes: [],
   steps: { edges: [], phases: [], kept: [], slowest: -1, typical: -1, phaseLabels: [] },
 };
@@ -56,7 +55,7 @@ export class Timeline extends EventTarget {
   #frame = 0;
   #waiting = 0;
   #tilesFailed = false;
-  #outlineRequest = new AbortController();
+  #outlineRequest = new Latest();
 
   /**
    * @param {HTMLElement} root
@@ -135,9 +134,7 @@ export class Timeline extends EventTarget {
   }
 
   #loadOutline() {
-    this.#outlineRequest.abort();
-    this.#outlineRequest = new AbortController();
-    const loaded = this.get("outline", {}, this.#outlineRequest.signal).then((outline) => {
+    const loaded = this.get("outline", {}, this.#outlineRequest.next()).then((outline) => {
       this.outline = outline;
       this.headers.clear();
       this.#readRange();

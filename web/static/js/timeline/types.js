@@ -41,7 +41,6 @@
  * @property {string} overviewTrack
  * @property {Lane[]} lanes
  * @property {Steps} steps
- * @property {Label[]} states
  * @property {Label[]} classes
  */
 

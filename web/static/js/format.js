@@ -1,4 +1,4 @@
-// Spells times and counter values.
+// Spells times, sizes and counts.
 
 const timeUnits = ["ns", "µs", "ms", "s"];
 const byteUnits = ["B", "KiB", "MiB", "GiB", "TiB"];
