@@ -146,6 +146,7 @@ var statuses = map[string]int{
 	"not_ready":         http.StatusConflict,
 	"limit":             http.StatusRequestEntityTooLarge,
 	"failed":            http.StatusInternalServerError,
+	"damaged_dataset":   http.StatusInternalServerError,
 	"store":             http.StatusInsufficientStorage,
 	"request.no_page":   http.StatusNotFound,
 	"request.no_method": http.StatusMethodNotAllowed,
