@@ -115,6 +115,17 @@ func TestACaptureEqualsItsOwnStatistics(t *testing.T) {
 	assert.Contains(t, ids(result.Notes), "compare_note.unlisted")
 }
 
+func TestAnExcerptDoesNotStandForItsRun(t *testing.T) {
+	result := recordedPair(t, "ascend/llm-vllm-moe-ep-graph-decode/", "op_statistic.csv", "kernel_details.csv")
+	assert.Equal(t, "not_comparable.amount", result.Summary.ID())
+}
+
+func TestAskingForAnAbsentPhaseIsAnswered(t *testing.T) {
+	decode := recorded(t, "ascend/llm-longcat-910c")
+	result := compare.Compare(decode, decode, compare.Options{Phase: profile.Some(profile.PhasePrefill)})
+	assert.Contains(t, profiletest.IDs(result.Notes), "compare_note.no_such_phase")
+}
+
 func TestATrainingJobIsNoSlowerDecode(t *testing.T) {
 	result := recordedPair(t, "ascend/", "llm-decode-nd-vs-nz-regression/e125_profile_nd", "llm-training-4rank-partial")
 	assert.Equal(t, "not_comparable.deployment", result.Summary.ID())

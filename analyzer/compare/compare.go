@@ -156,6 +156,9 @@ func (r *Result) compareSteps(sides Pair[*side], options Options) profile.Messag
 		return obstacle
 	}
 	r.Notes = append(r.Notes, match.notes...)
+	if options.Phase.Known && options.Phase != r.Phase {
+		r.Notes = append(r.Notes, profile.Say("compare_note.no_such_phase", "phase", phaseTerm(options.Phase.Value)))
+	}
 	if !r.Interval.Known {
 		r.Notes = append(r.Notes, profile.Say("compare_note.few_steps", "floor", singleStepNoise))
 	}

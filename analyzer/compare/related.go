@@ -19,6 +19,7 @@ const (
 	keptShare, classShare = 0.2, 0.4
 	// repeatShare is the same for believing that a run only repeats the other's work.
 	repeatShare = 0.7
+	mostRepeats = 200
 	// countSlack is the factor within which counts agree. Vendors split the same
 	// operator into different numbers of kernels, so classes get more.
 	countSlack, classSlack = 1.05, 1.3
@@ -147,6 +148,10 @@ func (r *Result) repeatsOf(sides Pair[*side], usages Pair[usage]) (float64, prof
 	repeats := medianRatio(all, callsOf)
 	if r.ByClass || kept(all, repeats, countSlack) < repeatShare {
 		repeats = 1
+	}
+	// One side is then an excerpt, too small to stand for the whole.
+	if times := factor(repeats, 1); times > mostRepeats {
+		return 1, profile.Say("not_comparable.amount", "factor", tenths(times))
 	}
 	return repeats, firstReason(r.unrelated(sides, all, repeats), r.otherAmount(all, repeats), otherShapes(sides))
 }

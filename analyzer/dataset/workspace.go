@@ -170,6 +170,20 @@ func (s *Store) probe(ctx context.Context, place string) Mark {
 	tree := source.NewTree(ctx, source.Options{Limits: limits, Scratch: s.scratch(), Shallow: true})
 	defer tree.Close()
 	_ = tree.AddConfined(s.workspace, place) // what came before a limit is enough to judge by
+	return markOf(ctx, tree)
+}
+
+// HoldsResults reports whether a path is a file of a capture or a benchmark.
+func HoldsResults(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	tree := source.NewTree(context.Background(), source.Options{Shallow: true})
+	defer tree.Close()
+	return tree.AddPaths(path) == nil && markOf(context.Background(), tree) != ""
+}
+
+func markOf(ctx context.Context, tree *source.Tree) Mark {
 	switch input := parser.Find(tree.Files()); {
 	case len(input.Captures) > 0:
 		return MarkCapture

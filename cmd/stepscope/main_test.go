@@ -8,6 +8,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"stepscope/fixtures"
 )
 
 const quickstart = "../../samples/quickstart.zip"
@@ -79,4 +81,16 @@ func TestAReportNeverReplacesAnInput(t *testing.T) {
 	after, err := os.ReadFile(input)
 	require.NoError(t, err)
 	assert.Len(t, after, len(content))
+}
+
+func TestAReportReplacesAReportButNoFileOfACapture(t *testing.T) {
+	folder, truth := fixtures.Capture(t, fixtures.Quickstart())
+	var streams strings.Builder
+	assert.Equal(t, exitUsage, run(t.Context(), []string{"analyze", folder, "-o", truth.Ranks[0].Path}, &streams, &streams))
+	for _, name := range []string{"r.csv", "r.json", "r.md", "r.html", "r.txt"} {
+		report := filepath.Join(t.TempDir(), name)
+		for _, command := range [][]string{{"analyze", folder}, {"compare", folder, folder}, {"sweep", "../../samples/sweep.zip"}, {"analyze", folder}} {
+			assert.Equal(t, exitResult, run(t.Context(), append(command, "-o", report), &streams, &streams), "%s over %s", command[0], name)
+		}
+	}
 }

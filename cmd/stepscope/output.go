@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"stepscope/analyzer/dataset"
 	"stepscope/parser/profile"
 	"stepscope/web/report"
 )
@@ -33,6 +34,9 @@ func (f outputFlags) format() report.Format {
 func (c *console) write(r *report.Report, flags outputFlags, inputs ...string) error {
 	if flags.Output == "" || flags.Output == "-" {
 		return r.Write(c.stdout, flags.format())
+	}
+	if dataset.HoldsResults(flags.Output) {
+		return exitError{exitUsage, profile.Say("cli.output_is_input", "file", flags.Output)}
 	}
 	return save(flags.Output, func(file io.Writer) error { return r.Write(file, flags.format()) }, inputs)
 }
