@@ -112,7 +112,7 @@ func TestUnrelatedWorkloads(t *testing.T) {
 func TestACaptureEqualsItsOwnStatistics(t *testing.T) {
 	result := recordedPair(t, "ascend/alexnet-text-level2/rank0_ascend_pt", "", "/ASCEND_PROFILER_OUTPUT/op_statistic.csv")
 	assert.Equal(t, compare.NoChange, result.Verdict)
-	assert.Contains(t, ids(result.Notes), "compare_note.unlisted")
+	assert.Contains(t, profiletest.IDs(result.Notes), "compare_note.unlisted")
 }
 
 func TestAnExcerptDoesNotStandForItsRun(t *testing.T) {
