@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"mime"
 	"net/http"
+	"net/url"
 	"strings"
 
 	"github.com/a-h/templ"
@@ -22,7 +23,7 @@ import (
 
 const (
 	languageCookie = "stepscope_lang"
-	maxJSONBody    = 1 << 20
+	maxBody        = 1 << 20
 )
 
 // call is one request and the means to answer it.
@@ -69,7 +70,7 @@ func (c *call) badParameter(name string) error {
 
 // decode reads a JSON body.
 func (c *call) decode(into any) error {
-	body, err := io.ReadAll(http.MaxBytesReader(c.w, c.r.Body, maxJSONBody))
+	body, err := io.ReadAll(http.MaxBytesReader(c.w, c.r.Body, maxBody))
 	if err == nil {
 		err = json.Unmarshal(body, into)
 	}
@@ -77,6 +78,16 @@ func (c *call) decode(into any) error {
 		return profile.Say("request.bad_body", "reason", err)
 	}
 	return nil
+}
+
+// form reads a submitted form. One that cannot be read is refused, since its
+// empty fields would clear what is stored.
+func (c *call) form() (url.Values, error) {
+	c.r.Body = http.MaxBytesReader(c.w, c.r.Body, maxBody)
+	if err := cmp.Or(c.r.ParseForm(), c.r.ParseMultipartForm(maxBody)); err != nil && !errors.Is(err, http.ErrNotMultipart) {
+		return nil, profile.Say("request.bad_body", "reason", err)
+	}
+	return c.r.PostForm, nil
 }
 
 // render answers with a page, or with a part of one that a script asked for.

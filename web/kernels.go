@@ -50,7 +50,11 @@ func (s *Server) saveAndReturn(c *call, edit func(*analyzer.Options)) error {
 // deviceFigure reads a form's positive number, or zero from an empty field.
 func (c *call) deviceFigure(name, refusal string) (float64, error) {
 	const least, most = 1e-3, 1e9
-	text := strings.TrimSpace(c.r.PostFormValue(name))
+	form, err := c.form()
+	if err != nil {
+		return 0, err
+	}
+	text := strings.TrimSpace(form.Get(name))
 	if text == "" {
 		return 0, nil
 	}

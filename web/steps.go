@@ -31,11 +31,15 @@ func showIdle(c *call) error {
 
 // savePhases overrides the phase of a run of steps, or of all, on every rank.
 func (s *Server) savePhases(c *call) error {
-	if c.r.PostFormValue("reset") != "" {
+	form, err := c.form()
+	if err != nil {
+		return err
+	}
+	if form.Get("reset") != "" {
 		return s.saveAndReturn(c, func(options *analyzer.Options) { options.Steps = steps.Options{} })
 	}
-	run := strings.NewReplacer(" ", "", "–", "-", "－", "-", "~", "-").Replace(c.r.PostFormValue("steps"))
-	chosen, err := view.ParseFilter(url.Values{"steps": {run}, "phase": {c.r.PostFormValue("phase")}})
+	run := strings.NewReplacer(" ", "", "–", "-", "－", "-", "~", "-").Replace(form.Get("steps"))
+	chosen, err := view.ParseFilter(url.Values{"steps": {run}, "phase": {form.Get("phase")}})
 	count := 0
 	for _, rank := range c.Page.Result.Ranks {
 		count = max(count, len(rank.Steps))

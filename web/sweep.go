@@ -73,12 +73,12 @@ func (c *call) sideOf(d *dataset.Dataset) (report.Side, error) {
 
 // saveLabels reads a form whose fields end in the position of their run.
 func (s *Server) saveLabels(c *call, result sweep.Result) error {
-	c.r.Body = http.MaxBytesReader(c.w, c.r.Body, maxJSONBody)
-	if err := c.r.ParseForm(); err != nil {
-		return profile.Say("request.bad_body", "reason", err)
+	form, err := c.form()
+	if err != nil {
+		return err
 	}
 	field := func(name string, run int) string {
-		return strings.TrimSpace(c.r.PostForm.Get(name + strconv.Itoa(run)))
+		return strings.TrimSpace(form.Get(name + strconv.Itoa(run)))
 	}
 	labels := map[string]profile.RunLabels{}
 	for i, run := range result.Runs {
