@@ -119,6 +119,7 @@ func (r *Result) Synergy() bool {
 	return r.Combined != nil && r.Combined.Gain > sum+1
 }
 
+// joins reports whether the recommendation is part of the joint replay.
 func (r *Recommendation) joins() bool { return len(r.Changes) > 0 && r.Basis != BasisUpperBound }
 
 // Result is the advice for a dataset.

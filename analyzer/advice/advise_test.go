@@ -15,6 +15,7 @@ import (
 	"stepscope/analyzer/dataset"
 	"stepscope/fixtures"
 	"stepscope/fixtures/captures"
+	"stepscope/fixtures/examined"
 	"stepscope/parser/profile"
 )
 
@@ -29,16 +30,16 @@ func TestAdviceOnRealCaptures(t *testing.T) {
 		"ascend/llm-decode-nd-vs-nz-regression":   {"recapture-timeline"},
 		"dcu/hipprof-stats-rocfft-repeat-runs":    {"recapture-timeline"},
 	} {
-		assert.Equal(t, want, ids(analyse(t, captures.Path(t, name)).Result), name)
+		assert.Equal(t, want, ids(examined.Analysis(t, captures.Path(t, name)).Result), name)
 	}
-	long := analyse(t, captures.Path(t, "dcu/torch-bw-vllm-qwen35-27b/16-32K")).Result
+	long := examined.Analysis(t, captures.Path(t, "dcu/torch-bw-vllm-qwen35-27b/16-32K")).Result
 	assert.Equal(t, "kernel_unified_attention_2d", long.Recommendations[0].Title.Args["kernel"])
 
 	pipeline := captures.Path(t, "dcu/torch-k100ai-vllm-hy3-8rank")
-	assert.Equal(t, "pipeline-wait", ids(analyse(t, pipeline).Result)[0])
+	assert.Equal(t, "pipeline-wait", ids(examined.Analysis(t, pipeline).Result)[0])
 	first, err := filepath.Glob(filepath.Join(pipeline, "*_rank0.*"))
 	require.NoError(t, err)
-	alone := ids(analyse(t, first[0]).Result)
+	alone := ids(examined.Analysis(t, first[0]).Result)
 	assert.Equal(t, "recapture-all-ranks", alone[0])
 	assert.NotContains(t, alone, "async-scheduling", "the gap is the other stage's turn")
 }
@@ -56,12 +57,12 @@ func TestTablesAloneEarnAdvice(t *testing.T) {
 		// Two thirds of its attention time is tiling on the AI CPU, which reads no cache.
 		"ascend/llm-longcat-910c": {"larger-batch"},
 	} {
-		result := analyse(t, captures.Path(t, name)).Result
+		result := examined.Analysis(t, captures.Path(t, name)).Result
 		assert.Equal(t, append(want, "recapture-timeline"), ids(result), name)
 		assertSound(t, result)
 	}
 	findings := func(name string) (list []string) {
-		for _, recommendation := range analyse(t, captures.Path(t, name)).Result.Recommendations {
+		for _, recommendation := range examined.Analysis(t, captures.Path(t, name)).Result.Recommendations {
 			for _, evidence := range recommendation.Evidence {
 				list = append(list, evidence.Finding.Variant)
 			}

@@ -11,11 +11,11 @@ import (
 
 	"stepscope/analyzer"
 	"stepscope/analyzer/advice"
-	"stepscope/analyzer/dataset"
 	"stepscope/analyzer/kernels"
 	"stepscope/analyzer/memory"
 	"stepscope/analyzer/ranks"
 	"stepscope/fixtures"
+	"stepscope/fixtures/examined"
 	"stepscope/parser/profile"
 	"stepscope/web/locale"
 )
@@ -23,13 +23,6 @@ import (
 const us = time.Microsecond
 
 type scenario = fixtures.Scenario
-
-func analyse(t *testing.T, path string) *analyzer.Analysis {
-	t.Helper()
-	outcome, err := dataset.Analyze(t.Context(), []string{path}, dataset.Request{})
-	require.NoError(t, err)
-	return outcome.Analysis
-}
 
 func simulate(t *testing.T, s scenario, edits ...func(*scenario)) *analyzer.Analysis {
 	t.Helper()
@@ -39,7 +32,7 @@ func simulate(t *testing.T, s scenario, edits ...func(*scenario)) *analyzer.Anal
 		}
 	}
 	dir, _ := fixtures.Capture(t, s)
-	return analyse(t, dir)
+	return examined.Analysis(t, dir)
 }
 
 func ids(result *analyzer.Result) (list []string) {
