@@ -1,6 +1,7 @@
 package source
 
 import (
+	"fmt"
 	"io"
 	"sync"
 )
@@ -101,6 +102,12 @@ func readAhead(source io.ReadCloser) *ahead {
 
 func (a *ahead) run() {
 	defer close(a.ready)
+	// A panic here would end the whole server, not just this import.
+	defer func() {
+		if cause := recover(); cause != nil {
+			a.err = fmt.Errorf("inflating: %v", cause)
+		}
+	}()
 	for a.err == nil {
 		select {
 		case <-a.stop:
