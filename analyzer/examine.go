@@ -38,16 +38,13 @@ func Examine(rank *profile.Rank, options Options) Examined {
 			result.Has = contentsOf(rank)
 		},
 	)
-	// Explain writes its counts into the steps, so the others read a copy.
-	found := slices.Clone(result.Steps)
+	// Explain uses every core by itself, and the four after it one each.
+	detail.Gaps = idle.Explain(rank, detail.Cover, result.Steps)
 	profile.Together(
-		func() { result.Attribution = kernels.Summarise(rank, found, options.Kernels) },
-		func() {
-			detail.Gaps = idle.Explain(rank, detail.Cover, result.Steps)
-			detail.Graph = replay.Extract(rank, result.Steps, detail.Gaps)
-		},
-		func() { result.Memory = memory.Summarise(rank, found, options.Memory) },
-		func() { result.Sketches = sketch.Draw(rank, found) },
+		func() { detail.Graph = replay.Extract(rank, result.Steps, detail.Gaps) },
+		func() { result.Attribution = kernels.Summarise(rank, result.Steps, options.Kernels) },
+		func() { result.Memory = memory.Summarise(rank, result.Steps, options.Memory) },
+		func() { result.Sketches = sketch.Draw(rank, result.Steps) },
 	)
 	result.Has.Kernels = len(result.Kernels) > 0
 	result.Warnings = slices.Concat(rank.Warnings, detail.Gaps.Warnings)

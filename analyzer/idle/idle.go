@@ -2,6 +2,7 @@
 package idle
 
 import (
+	"sort"
 	"stepscope/analyzer/breakdown"
 	"stepscope/analyzer/steps"
 	"stepscope/parser/profile"
@@ -21,24 +22,33 @@ func Explain(rank *profile.Rank, cover *breakdown.Cover, all []steps.Step) *Gaps
 	if len(rank.Work) == 0 {
 		return gaps
 	}
-	previous := gaps.list(rank, cover)
-	e := explainer{
-		rank: rank, steps: all, gaps: gaps, host: watchHost(rank), names: map[profile.StringID]int32{},
-		lag: launchLag(rank, gaps.List), inputEnd: make([]profile.Time, len(all)),
-	}
-	for i := range all {
-		e.inputEnd[i] = inputEnd(rank, &all[i])
-	}
-	step := 0
-	for i := range gaps.List {
-		gap := &gaps.List[i]
-		for step+1 < len(all) && all[step+1].Start <= gap.End {
-			step++
+	e := explainer{rank: rank, steps: all, gaps: gaps, inputEnd: make([]profile.Time, len(all))}
+	var previous []profile.SliceID
+	profile.Together(
+		func() {
+			previous = gaps.list(rank, cover)
+			e.lag = launchLag(rank, gaps.List)
+		},
+		func() { e.host = watchHost(rank) },
+		func() { gaps.Latency = measureLatency(rank) },
+		func() {
+			for i := range all {
+				e.inputEnd[i] = inputEnd(rank, &all[i])
+			}
+		},
+	)
+	profile.Stretches(len(gaps.List), func(first, end int) {
+		step := max(sort.Search(len(all), func(i int) bool { return all[i].Start > gaps.List[first].End })-1, 0)
+		for i := first; i < end; i++ {
+			gap := &gaps.List[i]
+			for step+1 < len(all) && all[step+1].Start <= gap.End {
+				step++
+			}
+			e.explain(gap, previous[i], step)
 		}
-		e.explain(gap, previous[i], step)
-	}
+	})
+	gaps.nameCulprits(rank)
 	e.findNoLoad()
-	gaps.Latency = measureLatency(rank)
 	for _, check := range [...]func() profile.Message{e.checkGraphs, e.checkQueue} {
 		if warning := check(); !warning.IsZero() {
 			gaps.Warnings = []profile.Message{warning}
@@ -76,7 +86,6 @@ type explainer struct {
 	steps []steps.Step
 	gaps  *Gaps
 	host  *host
-	names map[profile.StringID]int32
 	// lag turns a host time into the device time at which it takes effect.
 	lag      profile.Time
 	inputEnd []profile.Time
@@ -105,8 +114,7 @@ func (e *explainer) explain(gap *Gap, previous profile.SliceID, step int) {
 	if e.wasQueued(gap, previous, opensStep) {
 		gap.Cause = breakdown.CauseQueue
 		if update := e.awaitedUpdate(gap); update != profile.NoSlice {
-			gap.Cause = breakdown.CauseLaunch
-			e.blame(gap, update)
+			gap.Cause, gap.Culprit = breakdown.CauseLaunch, update
 		}
 		return
 	}
@@ -136,7 +144,7 @@ func (e *explainer) explain(gap *Gap, previous profile.SliceID, step int) {
 	if culprit == profile.NoSlice && !opensStep && origin != profile.NoSlice {
 		culprit = e.host.operatorOf(origin)
 	}
-	e.blame(gap, culprit)
+	gap.Culprit = culprit
 }
 
 // wasQueued reports whether the work that ends a gap had reached the device in time.
@@ -184,16 +192,19 @@ func (e *explainer) routine(thread *thread, window interval, origin profile.Slic
 	return breakdown.CauseLaunch, profile.NoSlice
 }
 
-func (e *explainer) blame(gap *Gap, culprit profile.SliceID) {
-	if gap.Culprit, gap.Name = culprit, 0; culprit == profile.NoSlice {
-		return
+func (g *Gaps) nameCulprits(rank *profile.Rank) {
+	numbers := map[profile.StringID]int32{}
+	for i := range g.List {
+		gap := &g.List[i]
+		if gap.Culprit == profile.NoSlice {
+			continue
+		}
+		name := rank.SymbolOf(gap.Culprit).Short
+		if gap.Name = numbers[name]; gap.Name == 0 {
+			gap.Name, numbers[name] = int32(len(g.Names)), int32(len(g.Names))
+			g.Names = append(g.Names, rank.Text(name))
+		}
 	}
-	name := e.rank.SymbolOf(culprit).Short
-	if _, known := e.names[name]; !known {
-		e.names[name] = int32(len(e.gaps.Names))
-		e.gaps.Names = append(e.gaps.Names, e.rank.Text(name))
-	}
-	gap.Name = e.names[name]
 }
 
 // launchLag measures how long after its launch call work begins on an idle

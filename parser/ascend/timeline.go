@@ -135,7 +135,6 @@ func (r *reading) completeTrace() {
 // callsOutside returns the calls for which no row has the same start and length.
 func callsOutside(calls []call, rows []*profile.Row) (missing []call) {
 	const sameLength = 10 * profile.Nanosecond
-	slices.SortFunc(rows, func(a, b *profile.Row) int { return cmp.Compare(a.Start, b.Start) })
 next:
 	for _, c := range calls {
 		for len(rows) > 0 && rows[0].Start < c.start-sameStart {

@@ -158,16 +158,25 @@ func (b *Builder) AdoptNumbered(chunks [][]Row, sites []SiteID) {
 	}
 }
 
-// DeviceRows lists the slices added so far to streams and collective lanes, in no order.
+// DeviceRows lists the slices added so far to streams and collective lanes, by start.
 func (b *Builder) DeviceRows() []*Row {
-	var found []*Row
-	for _, rows := range b.rows {
-		for i := range rows {
-			if lane := b.sites[rows[i].Site].lane; lane >= 0 && (b.Lanes[lane].Kind == LaneStream || b.Lanes[lane].Kind == LaneCollectives) {
-				found = append(found, &rows[i])
+	shares := shareOut(b.rows)
+	byShare := make([][]*Row, len(shares))
+	Each(len(shares), func(share int) {
+		for _, rows := range shares[share] {
+			for i := range rows {
+				if lane := b.sites[rows[i].Site].lane; lane >= 0 && (b.Lanes[lane].Kind == LaneStream || b.Lanes[lane].Kind == LaneCollectives) {
+					byShare[share] = append(byShare[share], &rows[i])
+				}
 			}
 		}
+	})
+	found := slices.Concat(byShare...)
+	starts := make([]Time, len(found))
+	for i, row := range found {
+		starts[i] = row.Start
 	}
+	permute(found, orderOf(starts, nil))
 	return found
 }
 
@@ -179,9 +188,9 @@ func (b *Builder) AddArrows(list func() []Arrow) { b.arrows = append(b.arrows, l
 // Caller, add Measures.
 func (b *Builder) Build() *Rank {
 	b.Args.Flush()
-	b.arrangeSamples()
 	b.orderLanes()
-	keys := b.arrangeSlices()
+	var keys []uint64
+	Together(b.arrangeSamples, func() { keys = b.arrangeSlices() })
 	if b.MayRepeat {
 		keys = b.dropRepeats(keys)
 	}

@@ -53,3 +53,9 @@ func Recovered(cause any) *Panic {
 	}
 	return &Panic{cause, debug.Stack()}
 }
+
+// Stretches shares the positions from 0 up to count among the cores.
+func Stretches(count int, do func(first, end int)) {
+	const length = 1 << 14
+	Each((count+length-1)/length, func(i int) { do(i*length, min((i+1)*length, count)) })
+}
