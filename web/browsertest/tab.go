@@ -195,12 +195,6 @@ func (tab *Tab) Theme(scheme string) {
 	})
 }
 
-// Screenshot saves the whole page as a PNG file.
-func (tab *Tab) Screenshot(path string) {
-	tab.t.Helper()
-	tab.must(os.WriteFile(path, Run(tab, chromedp.FullScreenshot(100)), 0o644), "save the screenshot")
-}
-
 // Throttle limits uploads to some bytes per second.
 func (tab *Tab) Throttle(upload float64) {
 	tab.t.Helper()
