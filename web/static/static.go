@@ -8,6 +8,7 @@ import (
 	"hash/crc32"
 	"io/fs"
 	"net/http"
+	"path"
 	"sync"
 	"time"
 )
@@ -44,4 +45,12 @@ func Serve(w http.ResponseWriter, r *http.Request, name string) {
 		return
 	}
 	http.ServeFileFS(w, r, files, name)
+}
+
+// Beside lists the modules in a script's own folder, which it goes on to import.
+func Beside(script string) (modules []string) {
+	if folder := path.Dir(script); folder != "js" {
+		modules, _ = fs.Glob(files, folder+"/*.js") // the pattern is valid
+	}
+	return modules
 }
