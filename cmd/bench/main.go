@@ -14,7 +14,7 @@ import (
 )
 
 type bench struct {
-	Parts  []string `arg:"" optional:"" enum:"speed,kinds,pages,scale" default:"speed,kinds,pages,scale" help:"Which of ${enum} to run. scale needs 30 GB of disk."`
+	Parts  []string `arg:"" optional:"" enum:"speed,kinds,pages,scale" help:"Which of ${enum} to run, if not all. scale needs 30 GB of disk."`
 	Binary string   `default:"./stepscope" type:"existingfile" help:"The program to time."`
 	Dir    string   `type:"path" help:"Keep the simulated inputs here for the next run."`
 	Ascend string   `type:"path" help:"An Ascend capture of about 1 GB, in place of the simulated one."`
@@ -50,7 +50,7 @@ func (b *bench) run() {
 		name string
 		run  func()
 	}{{"speed", b.speed}, {"kinds", b.kinds}, {"pages", b.pages}, {"scale", b.scale}} {
-		if slices.Contains(b.Parts, part.name) {
+		if len(b.Parts) == 0 || slices.Contains(b.Parts, part.name) {
 			part.run()
 		}
 	}
