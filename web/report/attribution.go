@@ -1,6 +1,8 @@
 package report
 
 import (
+	"context"
+	"io"
 	"slices"
 
 	"github.com/a-h/templ"
@@ -20,12 +22,15 @@ func treemap(label string, result *analyzer.Result, phase profile.Optional[profi
 	if phase.Known {
 		scope = compare.StatsOf(rank, phase.Value)
 	}
-	stats := slices.Clone(scope.Kernels)
-	for i, stat := range stats {
-		stats[i].Name, stats[i].Short = private(stat.Name), private(stat.Short)
-		stats[i].Total, stats[i].Count = stat.Total/profile.Time(scope.Steps), max(stat.Count/int64(scope.Steps), 1)
-	}
-	return chart.Treemap(label, stats, nil)
+	// Only HTML draws it, and the other formats should not pay for a million kernels.
+	return templ.ComponentFunc(func(ctx context.Context, out io.Writer) error {
+		stats := slices.Clone(scope.Kernels)
+		for i, stat := range stats {
+			stats[i].Name, stats[i].Short = private(stat.Name), private(stat.Short)
+			stats[i].Total, stats[i].Count = stat.Total/profile.Time(scope.Steps), max(stat.Count/int64(scope.Steps), 1)
+		}
+		return chart.Treemap(label, stats, nil).Render(ctx, out)
+	})
 }
 
 func (r *Report) addAttribution(result *analyzer.Result) {
