@@ -33,8 +33,8 @@ func (b *bench) analyzeOnce(path string, environment ...string) cost {
 	return cost{seconds: seconds, peakMB: peakMB(command)}
 }
 
-func (b *bench) analyze(path string, environment ...string) cost {
-	return b.typical(func() cost { return b.analyzeOnce(path, environment...) })
+func (b *bench) analyze(path string) cost {
+	return b.typical(func() cost { return b.analyzeOnce(path) })
 }
 
 // server is a running `stepscope serve` on a loopback port of its own.

@@ -66,9 +66,10 @@ func (b *bench) tenTimes() {
 	analysis := b.analyze(large)
 	b.atMost(fmt.Sprintf("analyze (%.1f s), against 1 GB", analysis.seconds), analysis.seconds/b.analyze(small).seconds, 12, "x")
 	b.atMost("analyze, peak memory", analysis.peakMB, 2500, "MB")
-	b.withDataset(large, func(s *server, id string, spent cost) {
-		b.atMost(fmt.Sprintf("import (%.1f s), against 1 GB", spent.seconds), spent.seconds/b.importOnly(small).seconds, 12, "x")
-		b.atMost("import, peak memory", spent.peakMB, 2500, "MB")
+	imported := b.importOnly(large)
+	b.atMost(fmt.Sprintf("import (%.1f s), against 1 GB", imported.seconds), imported.seconds/b.importOnly(small).seconds, 12, "x")
+	b.atMost("import, peak memory", imported.peakMB, 2500, "MB")
+	b.withDataset(large, func(s *server, id string, _ cost) {
 		b.slowestPage(s, id)
 		b.timeline(s, id)
 	})

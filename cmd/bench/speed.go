@@ -33,7 +33,12 @@ func (b *bench) speedOf(vendor, folder, packing, packed string) {
 	b.atMost("import, on disk", imported.diskGB, 0.2, "GB")
 	ratio("analyze from "+packing, b.analyze(packed), 5)
 	ratio("import from "+packing, b.importOnly(packed), 5)
-	b.atLeast("two cores against one", b.analyze(folder, "GOMAXPROCS=1").seconds/b.analyze(folder, "GOMAXPROCS=2").seconds, 1.7, "x")
+	// In pairs, so that a change in the machine's own speed falls on both sides.
+	gains := make([]float64, 2*b.Runs+1)
+	for i := range gains {
+		gains[i] = b.analyzeOnce(folder, "GOMAXPROCS=1").seconds / b.analyzeOnce(folder, "GOMAXPROCS=2").seconds
+	}
+	b.atLeast("two cores against one", percentile(gains, 50), 1.7, "x")
 }
 
 func (b *bench) kinds() {
