@@ -266,8 +266,8 @@ func TestLimits(t *testing.T) {
 }
 
 func TestLinksDoNotLeadOutOfARootOrRoundInCircles(t *testing.T) {
-	folder := onDisk(t, map[string]string{"root/a/t": "T", "root/shared": "S", "secret": "X"})
-	for link, target := range map[string]string{"inside": "../shared", "outside": "../../secret", "absolute": filepath.Join(folder, "secret"), "circle": "."} {
+	folder := onDisk(t, map[string]string{"root/a/t": "T", "root/common": "S", "secret": "X"})
+	for link, target := range map[string]string{"inside": "../common", "outside": "../../secret", "absolute": filepath.Join(folder, "secret"), "circle": "."} {
 		if err := os.Symlink(target, filepath.Join(folder, "root/a", link)); err != nil {
 			t.Skip("this system makes no links:", err)
 		}
