@@ -81,7 +81,8 @@ export class Selection {
   #bringIntoView({ place }) {
     const timeline = this.#timeline;
     const { view, stage } = timeline;
-    const tooThin = length(place) > 0 && length(place) < 2 * (length(view) / stage.width);
+    // Not stage.width, which is unknown until the first frame, and an answer can come before that.
+    const tooThin = length(place) > 0 && length(place) < 2 * (length(view) / stage.canvas.clientWidth);
     if (tooThin) timeline.moveTo(zoomed(place, 100));
     else if (place.to < view.from || place.from > view.to) {
       timeline.moveTo(shifted(view, Math.min(middle(place), place.from + length(view) / 4) - middle(view)));
