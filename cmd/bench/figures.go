@@ -4,8 +4,9 @@ package main
 
 import (
 	"fmt"
-	"slices"
 	"time"
+
+	"stepscope/parser/profile"
 )
 
 func heading(format string, args ...any) { fmt.Printf("\n"+format+"\n", args...) }
@@ -42,12 +43,8 @@ func (b *bench) typical(run func() cost) (typical cost) {
 		times = append(times, one.seconds)
 		typical.peakMB, typical.diskGB = max(typical.peakMB, one.peakMB), one.diskGB
 	}
-	typical.seconds = percentile(times, 50)
+	typical.seconds = profile.Percentile(times, 50)
 	return typical
-}
-
-func percentile(values []float64, rank int) float64 {
-	return slices.Sorted(slices.Values(values))[min(len(values)*rank/100, len(values)-1)]
 }
 
 func millisecondsOf(do func()) float64 {

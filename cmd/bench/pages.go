@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"stepscope/parser/profile"
 	"stepscope/web/browsertest"
 )
 
@@ -64,7 +65,7 @@ func (b *bench) timeline(s *server, id string) {
 			press := fmt.Sprintf(pressKey, key, "Key"+strings.ToUpper(key))
 			times = append(times, browsertest.Eval[float64](tab, fmt.Sprintf(sharpAfter, "performance.now()", press)))
 		}
-		b.atMost("zoom or pan is sharp, 95th percentile", percentile(times, 95), 100, "ms")
+		b.atMost("zoom or pan is sharp, 95th percentile", profile.Percentile(times, 95), 100, "ms")
 		served := browsertest.Eval[[]float64](tab, `performance.getEntriesByType("resource")
 			.filter((entry) => entry.name.includes("/tiles")).map((entry) => entry.responseStart - entry.requestStart)`)
 		b.atMost("slowest tiles to serve", slices.Max(served), 50, "ms")

@@ -9,6 +9,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"stepscope/parser/profile"
 )
 
 func (b *bench) scale() {
@@ -109,6 +111,6 @@ func (b *bench) crowd() {
 		done.Store(true)
 		viewers.Wait()
 		b.atMost("errors", float64(failures.Load()), 0, "")
-		b.atMost("pages, 95th percentile", percentile(slices.Concat(times...), 95), 300, "ms")
+		b.atMost("pages, 95th percentile", profile.Percentile(slices.Concat(times...), 95), 300, "ms")
 	})
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"stepscope/parser/profile"
 )
 
 func (b *bench) speed() {
@@ -38,7 +40,7 @@ func (b *bench) speedOf(vendor, folder, packing, packed string) {
 	for i := range gains {
 		gains[i] = b.analyzeOnce(folder, "GOMAXPROCS=1").seconds / b.analyzeOnce(folder, "GOMAXPROCS=2").seconds
 	}
-	b.atLeast("two cores against one", percentile(gains, 50), 1.7, "x")
+	b.atLeast("two cores against one", profile.Percentile(gains, 50), 1.7, "x")
 }
 
 func (b *bench) kinds() {

@@ -33,7 +33,7 @@ type Site struct {
 // Header holds the top-level members of a trace other than traceEvents, as JSON.
 type Header map[string][]byte
 
-// Trace is what Read learned besides the events that it gave to the builder.
+// Trace is what ReadFile learned besides the events that it gave to the builder.
 type Trace struct {
 	Header Header
 	// Captured holds the events for which Inspect set Capture, in file order.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"hash/maphash"
-	"io"
 	"runtime"
 	"sync"
 
@@ -21,20 +20,15 @@ import (
 // runBytes keeps a run and its rows within a core's cache.
 const runBytes = 256 << 10
 
-// Read adds the events of one trace to b, with a warning for each kind of repair.
-// name is the file's name, for messages. Several traces may go into one builder.
-func Read(ctx context.Context, name string, input io.Reader, dialect Dialect, b *profile.Builder) (*Trace, error) {
-	return readInRuns(ctx, name, newCutter(input, runBytes), dialect, b)
-}
-
-// ReadFile is Read for a file of a tree.
+// ReadFile adds the events of one trace to b, with a warning for each kind of
+// repair. Several traces may go into one builder.
 func ReadFile(ctx context.Context, file *source.File, dialect Dialect, b *profile.Builder) (*Trace, error) {
 	input, err := file.Open()
 	if err != nil {
 		return nil, err
 	}
 	defer input.Close()
-	return Read(ctx, file.Path, input, dialect, b)
+	return readInRuns(ctx, file.Path, newCutter(input, runBytes), dialect, b)
 }
 
 // job is one run on its way through a worker.

@@ -41,7 +41,6 @@ func inspectRocprof(e *chrometrace.Event) {
 	}
 	// Ranges have no BeginNs, but their ts is on the same clock here.
 	useExactTimes(e)
-	e.Damaged = false
 	e.Qualify(rocprofDeviceArgs)
 }
 

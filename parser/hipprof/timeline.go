@@ -49,7 +49,8 @@ func inspect(e *chrometrace.Event) {
 	if e.Drop = e.Phase != 'X'; e.Drop {
 		return
 	}
-	useExactTimes(e)
+	// Without them, its ts is on another clock than all the rest.
+	e.Damaged = !useExactTimes(e)
 	switch string(e.Category) {
 	case "HIPOPS", "RCCLOPS":
 		e.Qualify(deviceArgs)
@@ -62,17 +63,17 @@ func inspect(e *chrometrace.Event) {
 }
 
 // useExactTimes replaces ts and dur, which are rounded and count from the start of the file.
-func useExactTimes(e *chrometrace.Event) {
+// It reports whether the event has exact times.
+func useExactTimes(e *chrometrace.Event) bool {
 	start, known := e.ArgNumber(`"BeginNs"`)
 	if !known || start > uint64(profile.MaxTime) {
-		// Its ts is on another clock than all the rest.
-		e.Damaged = e.Phase == 'X'
-		return
+		return false
 	}
 	e.Ts = profile.Time(start)
 	if end, known := e.ArgNumber(`"EndNs"`); known && end <= uint64(profile.MaxTime) {
 		e.Dur = profile.Time(end) - e.Ts
 	}
+	return true
 }
 
 func describe(b *profile.Builder, site chrometrace.Site) (profile.Lane, profile.Symbol, bool) {
