@@ -88,6 +88,10 @@ func TestTwoVendorsAreComparedByClass(t *testing.T) {
 	assert.Empty(t, result.Kernels)
 	matmul := find(t, result.Classes, func(item compare.Item) bool { return item.Class == profile.ClassMatmul })
 	assert.Positive(t, min(matmul.Time.Before, matmul.Time.After))
+	require.NotEmpty(t, result.Recommendations)
+	for _, recommendation := range result.Recommendations {
+		assert.Equal(t, compare.Undetermined, recommendation.Status, recommendation.ID)
+	}
 }
 
 func TestUnrelatedWorkloads(t *testing.T) {

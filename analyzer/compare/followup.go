@@ -36,7 +36,8 @@ func followUp(before, after *analyzer.Result, estimate Estimate) []Recommendatio
 	for i, outcome := range analyzer.FollowUp(before, after) {
 		given := before.Recommendations[i]
 		one := Recommendation{Outcome: outcome, Title: given.Title, Predicted: given.Gain, Status: Undetermined}
-		if estimate.Verdict != NotComparable {
+		// Across vendors every metric moves, whether or not the advice was taken.
+		if estimate.Verdict != NotComparable && before.Vendor == after.Vendor {
 			one.Faster = profile.Some(estimate.Verdict == Faster)
 			// A better capture or less memory is not meant to shorten the step.
 			one.Status = achievement(outcome, one.Faster.Value || given.Area == advice.AreaCapture || given.Area == advice.AreaMemory)
